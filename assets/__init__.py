@@ -1,0 +1,1 @@
+"""Background models, calibrations and the simulated cast."""

@@ -1,0 +1,109 @@
+"""Rebuilds everything in this folder from the background corpus. See README.md here.
+
+python -m streamauth_assets.build BACKGROUND [STEP...]
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from streamauth.assets import asset_path, model, save_model
+from streamauth.features.aligner import Aligner
+from streamauth.fitting import corpus
+from streamauth.fitting.aligner import fit_aligner
+from streamauth.fitting.cast import make_cast
+from streamauth.fitting.face import fit_face, fit_judge, invented
+from streamauth.fitting.mouth import fit_mouth
+from streamauth.fitting.papers import fit_mutual, fit_paper
+from streamauth.fitting.sounds import SPEEDS, SpeechMixer
+from streamauth.fitting.speech import fit_speech
+from streamauth.fitting.trials import calibrate_on_background
+from streamauth.fitting.voice import fit_voice
+from streamauth.fitting.voice_network import fit_voice_network
+from streamauth.runtime.calibrations import SHIPPED, write_calibrations
+from streamauth.runtime.catalog import BUILT_IN
+
+Generator = np.random.Generator
+
+
+def speech(background: Path, rng: Generator) -> None:
+    save_model("speech", fit_speech(corpus.voices(background).fitted, rng))
+
+
+def voice_network(background: Path, rng: Generator) -> None:
+    save_model("voice-network", fit_voice_network(SpeechMixer(corpus.voices(background).fitted, rng), rng))
+
+
+def voice(background: Path, rng: Generator) -> None:
+    save_model("voice", fit_voice(SpeechMixer(corpus.voices(background).fitted, rng, SPEEDS[1:-1]), rng))
+
+
+def aligner(background: Path, rng: Generator) -> None:
+    people = corpus.faces(background).fitted
+    heads = [side for (head,) in people for side in (head, head.mirrored())]
+    save_model("aligner", fit_aligner(heads + [invented(people, rng)[0] for _ in range(800)], rng))
+
+
+def face(background: Path, rng: Generator) -> None:
+    steps = Aligner(model("aligner"))
+    save_model("face", fit_face(corpus.faces(background, steps).fitted, steps, rng))
+
+
+def judge(background: Path, rng: Generator) -> None:
+    steps = Aligner(model("aligner"))
+    save_model("judge", fit_judge(corpus.faces(background, steps).fitted, steps, model("face"), rng))
+
+
+def mouth(background: Path, rng: Generator) -> None:
+    steps = Aligner(model("aligner"))
+    save_model("mouth", fit_mouth(corpus.faces(background, steps).fitted, steps, rng))
+
+
+def paper(background: Path, rng: Generator) -> None:
+    faces = corpus.faces(background, Aligner(model("aligner"))).fitted
+    save_model("paper", fit_paper(faces, corpus.voices(background).fitted, rng))
+
+
+def mutual(background: Path, rng: Generator) -> None:
+    save_model("mutual", fit_mutual(corpus.voices(background).fitted, rng))
+
+
+def calibration(background: Path, rng: Generator) -> None:
+    faces, voices = corpus.faces(background, Aligner(model("aligner"))).held_out, corpus.voices(background).held_out
+    streams = [make() for make in BUILT_IN.values()]
+    write_calibrations(SHIPPED, calibrate_on_background(streams, faces, voices))
+    SHIPPED.chmod(0o644)
+
+
+def cast(background: Path, rng: Generator) -> None:
+    make_cast(background, asset_path("cast"), rng)
+
+
+STEPS: dict[str, Callable[[Path, Generator], None]] = {
+    step.__name__: step
+    for step in (speech, voice_network, voice, aligner, face, judge, mouth, paper, mutual, calibration, cast)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Rebuild the background models, calibrations and simulated cast.")
+    parser.add_argument("background", type=Path, help="the folder that holds faces/ and voices/")
+    parser.add_argument("steps", nargs="*", help=f"some of: {', '.join(STEPS)} (default: all, in this order)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.steps) - set(STEPS):
+        parser.error(f"there is no step {min(unknown)}")
+    cv2.setNumThreads(1)
+    with threadpool_limits(1):
+        for name in arguments.steps or STEPS:
+            started = time.monotonic()
+            STEPS[name](arguments.background, np.random.default_rng(list(name.encode())))
+            print(f"{name}: {time.monotonic() - started:.0f} s", flush=True)
+
+
+if __name__ == "__main__":
+    main()

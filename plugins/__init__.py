@@ -1,0 +1,1 @@
+"""Streams built on the public API alone. Installed as streamauth_plugins."""

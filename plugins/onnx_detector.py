@@ -1,0 +1,36 @@
+"""YuNet in place of the cascade. It finds turned and dim faces that the cascade misses."""
+
+import threading
+
+import cv2
+import numpy as np
+
+from streamauth.plugin import Array, Model, similarity
+
+_SMALLEST_PX = 16
+_POINTS = np.array([[-0.52, 0.02], [0.52, 0.02], [0, 0.62], [-0.41, 1.15], [0.41, 1.15]])
+
+
+class YuNet:
+    def __init__(self, model: Model) -> None:
+        weights = np.frombuffer(model.path.read_bytes(), np.uint8)
+        self._network = cv2.FaceDetectorYN.create("onnx", weights, np.empty(0, np.uint8), (160, 128), 0.5)
+        self._lock = threading.Lock()
+
+    def __call__(
+        self, picture: Array, smallest_px: float, largest_px: float, hidden: Array | None = None
+    ) -> list[Array]:
+        # A new input size makes the network plan its memory afresh, so all searches but the finest share one.
+        scale = min(max(_SMALLEST_PX / smallest_px, 128 / min(picture.shape[:2])), 1)
+        size = (max(round(picture.shape[1] * scale), 1), max(round(picture.shape[0] * scale), 1))
+        small = cv2.resize(cv2.resize(picture, (2 * size[0], 2 * size[1])), size, interpolation=cv2.INTER_AREA)
+        small = cv2.convertScaleAbs(small, alpha=min(max(90 / (small.mean() + 1), 1), 4))
+        with self._lock:
+            self._network.setInputSize(size)
+            found = self._network.detect(small)[1]
+        faces = [] if found is None else [row[4:14].reshape(5, 2).astype(float) / scale for row in found]
+        if hidden is not None:
+            faces = [
+                points for points in faces if np.linalg.norm(points[2] - hidden.mean(0)) > np.ptp(hidden[:, 0]) / 2
+            ]
+        return [similarity(_POINTS, points) for points in faces]

@@ -1,0 +1,72 @@
+"""A face embedder that takes the usual 112x112 crop, aligned on five points."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from streamauth_plugins.onnx_embedder import Embedder
+
+from streamauth.plugin import (
+    Array,
+    Arrays,
+    Face,
+    FaceStream,
+    Frames,
+    Framing,
+    Model,
+    Moment,
+    Reader,
+    Sample,
+    Scorer,
+    similarity,
+    sphere_mixture,
+    sphere_scorer,
+)
+
+_VIEW = Framing(size_px=112, eye_distance_px=35.2, eye_row_px=51.6)
+# Where such networks expect the eyes, the nose and the corners of the mouth, in face units.
+_POINTS = (
+    np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]]) - [55.5, 51.6]
+) / 35.2
+
+
+class NeuralFace(FaceStream):
+    every_s = 0.5
+
+    def __init__(self, model: Model) -> None:
+        self._card, self._embed = model.card, Embedder(model)
+        self.name, self.version, self.calibration = model.card.name, self._embed.version, model.card.calibration
+
+    def describe(self, face: Face) -> Array:
+        crop = _VIEW.cut_finely(face.picture, similarity(_POINTS, face.five_points))
+        ordered = crop[..., ::-1] if self._card.channels == "rgb" else crop
+        return self._embed(
+            ((ordered - np.float32(self._card.mean)) / np.float32(self._card.deviation)).transpose(2, 0, 1)
+        )
+
+    def reader(self) -> Reader:
+        """It embeds the first face at once, and then the clearest of each half second."""
+        best: Face | None = None
+        due_s = seen_s = -np.inf
+
+        def read(moment: Moment) -> Frames | None:
+            nonlocal best, due_s, seen_s
+            if moment.face is None or not moment.is_key:
+                return None
+            if best is None or moment.face.quality > best.quality or moment.time_s - seen_s > self.every_s:
+                best, seen_s = moment.face, moment.time_s
+            if moment.time_s < due_s:
+                return None
+            chosen, best, due_s = best, None, moment.time_s + self.every_s - 0.02
+            return Frames(self.describe(chosen)[None], np.full(1, chosen.quality, np.float32), self.every_s)
+
+        return read
+
+    def enroll(self, sample: Sample) -> Arrays | None:
+        faces = [side for face in sample.faces for side in (face, face.mirrored())]
+        if not faces:
+            return None
+        prints, weights = np.array([self.describe(f) for f in faces]), np.array([f.quality**2 + 1e-3 for f in faces])
+        return {"means": sphere_mixture(prints, weights)}
+
+    def scorer(self, templates: Sequence[Arrays]) -> Scorer:
+        return sphere_scorer(np.array([template["means"] for template in templates]))

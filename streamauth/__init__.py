@@ -1,0 +1,46 @@
+"""Real-time face and voice authentication. See docs/api.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from streamauth.errors import (
+    DeviceError,
+    EnrolmentError,
+    MediaError,
+    SettingsError,
+    StoreError,
+    StreamAuthError,
+    UnknownPersonError,
+)
+from streamauth.reasons import Reason
+from streamauth.results import Person, Result
+
+if TYPE_CHECKING:
+    from streamauth.api import Authenticator
+    from streamauth.engine.collector import Progress
+    from streamauth.engine.reading import Reading
+
+__all__ = [
+    "Authenticator",
+    "DeviceError",
+    "EnrolmentError",
+    "MediaError",
+    "Person",
+    "Progress",
+    "Reading",
+    "Reason",
+    "Result",
+    "SettingsError",
+    "StoreError",
+    "StreamAuthError",
+    "UnknownPersonError",
+]
+
+# These bring heavy libraries with them, so they are imported on first use.
+_MODULES = {"Authenticator": "api", "Progress": "engine.collector", "Reading": "engine.reading"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'streamauth' has no attribute {name!r}")
+    return getattr(import_module(f"streamauth.{_MODULES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Sources of timestamped sound and pictures: devices and recordings."""

@@ -1,0 +1,117 @@
+"""The camera thread. It drains the camera into a ring, and opens it again whenever it fails."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import cv2
+import numpy as np
+
+from streamauth.arrays import Array
+from streamauth.capture.clock import now_s
+from streamauth.capture.ring import Cursor, Ring
+from streamauth.chunks import Picture
+from streamauth.errors import DeviceError
+
+_RING_FRAMES = 8
+_STALLED_S, _STARTING_S, _ABANDON_S, _RETRY_S = 1.0, 1.8, 4.0, 0.5
+_MOST_STUCK_THREADS = 4
+_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+_STOPPED = "The camera has stopped delivering pictures. It may be unplugged, or held by another program."
+
+
+class Camera:
+    def __init__(self, opener: Callable[[], Any], rotation: int = 0) -> None:
+        """`opener` returns an open `cv2.VideoCapture` or raises `DeviceError`. Nothing is opened before `start`."""
+        self._opener, self._rotation = opener, rotation
+        self._threads: list[threading.Thread] = []
+        self._retired = threading.Event()
+        self._cursor: Cursor | None = None
+        self._lost = 0
+        self._trouble = ""
+        self._due_s = self._progress_s = 0.0
+        self.arrived = threading.Event()
+
+    def start(self) -> None:
+        self._due_s = now_s() + _STARTING_S
+        self._spawn()
+
+    def stop(self) -> None:
+        self._retired.set()
+        for thread in self._threads:
+            thread.join(1.0)  # One that is stuck in the driver releases the camera when it gets out.
+
+    def _spawn(self) -> None:
+        self._retired.set()
+        self._retired, self._progress_s = threading.Event(), now_s()
+        self._threads.append(threading.Thread(target=self._run, args=(self._retired,), name="camera", daemon=True))
+        self._threads[-1].start()
+
+    def _run(self, retired: threading.Event) -> None:
+        while not retired.is_set():
+            try:
+                capture = self._opener()
+                try:
+                    self._drain(capture, retired)
+                finally:
+                    capture.release()
+            except (DeviceError, cv2.error) as error:
+                self._trouble = str(error) if isinstance(error, DeviceError) else _STOPPED
+            self._progress_s = now_s()
+            retired.wait(_RETRY_S)
+
+    def _drain(self, capture: Any, retired: threading.Event) -> None:
+        last, changed_s = np.empty(0), now_s()
+        while True:
+            is_read, frame = capture.read()
+            time_s = self._progress_s = now_s()
+            if retired.is_set():
+                return
+            if not is_read or frame is None:
+                raise DeviceError(_STOPPED)
+            # A covered lens can give flat black for ever, but nothing else repeats to the bit.
+            sparse = frame[::7, ::7].copy()
+            if not np.array_equal(sparse, last) or np.ptp(sparse, axis=(0, 1)).max() < 8:
+                last, changed_s, self._trouble = sparse, time_s, "" if last.size else self._trouble
+            elif time_s - changed_s > _STALLED_S:
+                raise DeviceError("The camera is frozen on one picture.")
+            self._write(_as_colour(frame), time_s)
+
+    def _write(self, frame: Array, time_s: float) -> None:
+        if self._rotation:
+            frame = cv2.rotate(frame, _TURNS[self._rotation])
+        if self._cursor is None or self._cursor.ring.row_shape != frame.shape:
+            self._lost, self._cursor = self.overruns, Cursor(Ring(_RING_FRAMES, frame.shape, np.uint8))
+        self._cursor.ring.write(frame[None], time_s)
+        self._due_s = time_s + _STALLED_S
+        self.arrived.set()
+
+    @property
+    def overruns(self) -> int:
+        """Frames that were overwritten before they were read."""
+        return self._lost + (self._cursor.overruns if self._cursor else 0)
+
+    @property
+    def has_delivered(self) -> bool:
+        return self._cursor is not None
+
+    def read(self, origin_s: float) -> list[Picture]:
+        if now_s() - self._progress_s > _ABANDON_S:
+            self._threads = [thread for thread in self._threads if thread.is_alive()]
+            if len(self._threads) < _MOST_STUCK_THREADS:
+                self._spawn()
+        if self._cursor is None:
+            return []
+        frames, times_s = self._cursor.read()
+        return [Picture(time_s - origin_s, frame) for frame, time_s in zip(frames, times_s.tolist(), strict=True)]
+
+    @property
+    def fault(self) -> str:
+        return self._trouble or (_STOPPED if now_s() > self._due_s else "")
+
+
+def _as_colour(frame: Array) -> Array:
+    """Grey and infrared cameras give one channel, sometimes of 16 bits."""
+    if frame.dtype != np.uint8:
+        frame = cv2.convertScaleAbs(frame, alpha=255 / max(float(frame.max()), 1023))
+    return frame if frame.ndim == 3 and frame.shape[2] == 3 else cv2.cvtColor(frame, cv2.COLOR_GRAY2BGR)

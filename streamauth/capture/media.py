@@ -1,0 +1,103 @@
+"""Opens a local recording or picture, and checks it before anything is decoded."""
+
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from streamauth.errors import MediaError
+
+MAX_LENGTH_S = 4 * 3600
+MAX_VIDEO_PIXELS = 8192 * 4320
+MAX_PICTURE_PIXELS = 120_000_000
+
+_PICTURE_FORMATS = {"jpeg_pipe", "png_pipe", "webp_pipe", "bmp_pipe", "tiff_pipe", "pgm_pipe", "ppm_pipe"}
+# Formats that hold their own data. Playlists and scripts, which open other files or URLs, are left out.
+_FORMATS = {"mov", "matroska", "avi", "flv", "mpeg", "mpegts", "asf", "ogg", "wav", "flac", "mp3", "aac", "aiff", "caf"}
+_OPTIONS = {"format_whitelist": ",".join(sorted(_FORMATS | _PICTURE_FORMATS)), "protocol_whitelist": "none"}
+
+
+class _Nameless:
+    """A file without its name, so that FFmpeg goes by the content and never by an extension or a pattern."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("rb")
+        self.read, self.tell, self.close = self._file.read, self._file.tell, self._file.close
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return -1 if offset < 0 and whence == 0 or offset < -self._size() else self._file.seek(offset, whence)
+
+    def _size(self) -> int:
+        return Path(self._file.name).stat().st_size
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[InputContainer]:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise MediaError(f"{path} is not a regular file.")
+        if not status.st_size:
+            raise MediaError(f"{path} is empty.")
+        file = _Nameless(path)
+    except (OSError, ValueError) as error:
+        raise MediaError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+    try:
+        with av.open(file, "r", container_options=_OPTIONS, metadata_errors="replace") as container:
+            yield container
+    except (av.FFmpegError, OSError) as error:
+        raise MediaError(f"{path} is damaged, cut short, or not a recording or picture ({error.strerror}).") from error
+    finally:
+        file.close()
+
+
+@dataclass(frozen=True)
+class Survey:
+    video: int | None
+    """The index of the video track."""
+    audio: int | None
+    start_s: float
+    length_s: float
+    is_picture: bool
+
+
+def survey(path: Path) -> Survey:
+    """Read through the file's packets, and refuse it if it is past a limit or ends before it says it does."""
+    with opened(path) as container:
+        videos = [track for track in container.streams.video if Disposition.attached_pic not in track.disposition]
+        tracks = [*videos[:1], *container.streams.audio[:1]]
+        if not tracks:
+            raise MediaError(f"{path} has neither pictures nor sound.")
+        if any(track.codec_context is None for track in tracks):
+            raise MediaError(f"{path} uses a codec that is not supported.")
+        is_picture = container.format.name in _PICTURE_FORMATS
+        limit = MAX_PICTURE_PIXELS if is_picture else MAX_VIDEO_PIXELS
+        if videos and videos[0].width * videos[0].height > limit:
+            size = f"{videos[0].width}x{videos[0].height}"
+            raise MediaError(f"{path} is {size}, past the limit of {limit / 1e6:.0f} megapixels.")
+        declared_s = (container.duration or 0) / av.time_base
+        check_length(path, declared_s)
+        start_s, end_s = float("inf"), 0.0
+        for packet in container.demux():
+            stamp = packet.dts if packet.pts is None else packet.pts
+            if stamp is not None and packet.time_base is not None:
+                unit_s = float(packet.time_base)
+                start_s, end_s = min(start_s, stamp * unit_s), max(end_s, (stamp + (packet.duration or 0)) * unit_s)
+                check_length(path, end_s - start_s)
+        # Packets before zero are an encoder's run-in, which the decoder drops.
+        start_s = max(min(start_s, end_s), 0.0)
+        if not is_picture and end_s < declared_s - max(0.35, 0.02 * declared_s):
+            raise MediaError(f"{path} is cut short: it ends at {end_s:.1f} s of {declared_s:.1f} s.")
+        video = videos[0].index if videos else None
+        audio = container.streams.audio[0].index if container.streams.audio else None
+        return Survey(video, audio, start_s, end_s - start_s, is_picture)
+
+
+def check_length(path: Path, length_s: float) -> None:
+    if length_s > MAX_LENGTH_S:
+        raise MediaError(f"{path} is longer than the limit of {MAX_LENGTH_S // 3600} hours.")

@@ -1,0 +1,131 @@
+"""The microphone callback, and a thread that opens the device again whenever it fails."""
+
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import soxr
+
+from streamauth.arrays import RATE_HZ, Array
+from streamauth.capture.clock import now_s
+from streamauth.capture.devices import choose, microphones, portaudio
+from streamauth.capture.ring import Cursor, Ring
+from streamauth.chunks import Sound
+from streamauth.errors import DeviceError
+
+_RING_S, _STALLED_S, _STARTING_S, _RETRY_S = 2, 1.0, 1.8, 0.5
+_STOPPED = "The microphone has stopped delivering sound. It may be unplugged."
+
+
+@dataclass
+class _Line:
+    """One opening of the device."""
+
+    cursor: Cursor
+    rate_hz: int
+    resampler: Any
+    latency_s: float = 0.0
+    end_s: float = np.inf
+
+
+class Microphone:
+    def __init__(self, wanted: str | int | None = None) -> None:
+        self._wanted = wanted
+        self._line: _Line | None = None
+        self._stopping = threading.Event()
+        self._thread: threading.Thread | None = None
+        self._trouble = ""
+        self._due_s = 0.0
+        self.overruns = 0
+        """How often sound was lost, in the driver or in the ring."""
+
+    def describe(self) -> dict[str, Any]:
+        """PortAudio's record of the chosen device."""
+        sounddevice = portaudio()
+        index = None if self._wanted is None else choose("microphone", self._wanted, microphones()).index
+        try:
+            return sounddevice.query_devices(index, "input")
+        except (sounddevice.PortAudioError, ValueError) as error:
+            raise DeviceError("No microphone was found.") from error
+
+    def start(self) -> None:
+        self._stopping.clear()
+        self._due_s = now_s() + _STARTING_S
+        self._thread = threading.Thread(target=self._run, name="microphone", daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._thread:
+            self._thread.join(2.0)
+
+    def _run(self) -> None:
+        try:
+            sounddevice = portaudio()
+        except DeviceError as error:
+            self._trouble = str(error)
+            return
+        while not self._stopping.is_set():
+            try:
+                self._listen(sounddevice)
+            except DeviceError as error:
+                self._trouble = str(error)
+            except sounddevice.PortAudioError as error:
+                self._trouble = f"The microphone cannot be opened: {error.args[0]}."
+            if not self._stopping.wait(_RETRY_S):
+                # PortAudio reads the device list once, and sounddevice has no public way to read it again.
+                sounddevice._terminate()
+                sounddevice._initialize()
+
+    def _listen(self, sounddevice: Any) -> None:
+        # The device's own rate, since many refuse 16 kHz, and two channels, since speech may be on either.
+        device = self.describe()
+        rate_hz, channels = round(device["default_samplerate"]), min(device["max_input_channels"], 2)
+        ring = Ring(_RING_S * rate_hz, (channels,), np.float32)
+        line = _Line(Cursor(ring), rate_hz, soxr.ResampleStream(rate_hz, RATE_HZ, 1, quality="MQ"))
+
+        def callback(samples: Array, _count: int, _stamps: Any, status: Any) -> None:
+            # PortAudio's stamps have no fixed origin and may be zero, so arrival on our clock is used.
+            ring.write(samples, now_s())
+            self._due_s, self._trouble = now_s() + _STALLED_S, ""
+            self.overruns += bool(status and status.input_overflow)
+
+        with sounddevice.InputStream(
+            device=device["index"],
+            samplerate=rate_hz,
+            channels=channels,
+            dtype="float32",
+            blocksize=rate_hz // 50,
+            latency="low",
+            callback=callback,
+        ) as stream:
+            line.latency_s, self._line, opened_s = float(stream.latency), line, now_s()
+            while not self._stopping.wait(0.2):
+                if not stream.active or now_s() > max(self._due_s, opened_s + 2 * _STARTING_S):
+                    raise DeviceError(_STOPPED)
+
+    @property
+    def has_delivered(self) -> bool:
+        return self._line is not None and self._line.cursor.ring.written > 0
+
+    def read(self, origin_s: float) -> list[Sound]:
+        line = self._line
+        if line is None:
+            return []
+        lost_before = line.cursor.overruns
+        rows, times_s = line.cursor.read()
+        self.overruns += line.cursor.overruns > lost_before
+        if not len(rows):
+            return []
+        samples = line.resampler.resample_chunk(np.nan_to_num(rows[:, 0] + rows[:, -1], posinf=0, neginf=0) / 2)
+        # Arrival is only ever late, so an early stamp is believed at once and a late one slowly. That follows the
+        # drift between the device's clock and ours without its jitter.
+        arrived_s = times_s[-1] - line.latency_s - line.resampler.delay() / RATE_HZ
+        late_s = arrived_s - (line.end_s + len(samples) / RATE_HZ)
+        line.end_s = arrived_s - (0.97 * late_s if 0 < late_s < 0.25 else 0)
+        return [Sound(line.end_s - len(samples) / RATE_HZ - origin_s, samples)] if len(samples) else []
+
+    @property
+    def fault(self) -> str:
+        return self._trouble or (_STOPPED if now_s() > self._due_s else "")

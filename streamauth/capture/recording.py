@@ -1,0 +1,106 @@
+"""A recording, a sound or a picture as a source. Replay drops no sound, and holds one frame at a time."""
+
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from streamauth.arrays import RATE_HZ, Array
+from streamauth.capture.media import check_length, opened, survey
+from streamauth.chunks import Batch, Picture, Sound
+from streamauth.errors import MediaError
+
+_SHORTEST_FRAME_S = 1 / 65  # Slow-motion video is thinned to about 60 frames a second.
+_DAMAGED_PACKETS = 10  # A recording that was cut out of a stream starts with a few that cannot be decoded.
+
+
+class Recording:
+    """Iterate for batches. Raises `MediaError` if the file cannot be used."""
+
+    def __init__(self, path: str | PathLike[str], aligned: bool = False) -> None:
+        """`aligned` says that a picture is an already cropped face."""
+        self.path = Path(path)
+        self._survey = survey(self.path)
+        self.has_video, self.has_sound = self._survey.video is not None, self._survey.audio is not None
+        self._is_cropped = aligned and self._survey.is_picture
+        self.length_s = self._survey.length_s
+
+    def __iter__(self) -> Generator[Batch, None, None]:
+        # Each track has its own reader, so memory does not depend on how the file interleaves them.
+        with closing(self.pictures()) as pictures, closing(self.sounds()) as sounds:
+            picture, sound = next(pictures, None), next(sounds, None)
+            while picture or sound:
+                if sound and (picture is None or sound.start_s < picture.time_s):
+                    yield Batch(sound.start_s if picture else sound.end_s, sounds=[sound])
+                    sound = next(sounds, None)
+                elif picture:
+                    yield Batch(picture.time_s, [picture])
+                    picture = next(pictures, None)
+
+    def _decoded(self, track: int) -> Iterator[Any]:
+        with opened(self.path) as container:
+            container.streams[track].codec_context.thread_count = 1
+            good = bad = 0
+            for packet in container.demux(container.streams[track]):
+                try:
+                    frames = packet.decode()
+                except av.InvalidDataError:
+                    bad += 1
+                    if bad > _DAMAGED_PACKETS + good // 50:
+                        raise
+                    continue
+                good += len(frames)
+                yield from frames
+            if not good and (bad or self._survey.is_picture):
+                raise MediaError(f"{self.path} is damaged: nothing in it can be decoded.")
+
+    def pictures(self) -> Generator[Picture, None, None]:
+        """Upright frames, in order of time."""
+        if self._survey.video is None:
+            return
+        converter, last_s = VideoReformatter(), -1.0
+        for frame in self._decoded(self._survey.video):
+            time_s = max(last_s + 0.04 if frame.time is None else frame.time - self._survey.start_s, 0.0)
+            if time_s - last_s >= _SHORTEST_FRAME_S:
+                check_length(self.path, time_s)
+                pixels = np.rot90(converter.reformat(frame, format="bgr24").to_ndarray(), round(frame.rotation / 90))
+                yield Picture(last_s := time_s, np.ascontiguousarray(pixels), self._is_cropped)
+            if self._survey.is_picture:
+                return
+
+    def sounds(self) -> Generator[Sound, None, None]:
+        if self._survey.audio is None:
+            return
+        resampler, form, start_s = av.AudioResampler("flt", "mono", RATE_HZ), None, 0.0
+        for frame in chain(self._decoded(self._survey.audio), [None]):
+            if frame is not None:
+                if form != (form := (frame.format.name, frame.layout.name, frame.rate)):
+                    resampler = av.AudioResampler("flt", "mono", RATE_HZ)
+                # Follow the stamps across a late start or a gap, but not their rounding.
+                if frame.time is not None and frame.time - self._survey.start_s > start_s + 0.03:
+                    start_s = frame.time - self._survey.start_s
+                frame.pts = None
+            for block in resampler.resample(frame):
+                sound = Sound(start_s, block.to_ndarray()[0])
+                if not np.isfinite(sound.samples).all():
+                    raise MediaError(f"{self.path} is damaged: its sound holds values that are not numbers.")
+                check_length(self.path, start_s := sound.end_s)
+                yield sound
+
+
+def read_sound(path: str | PathLike[str]) -> Array:
+    """A whole file's sound."""
+    return np.concatenate([np.empty(0, np.float32), *(sound.samples for sound in Recording(path).sounds())])
+
+
+def read_picture(path: str | PathLike[str]) -> Array:
+    """A picture, or a video's first frame."""
+    for picture in Recording(path).pictures():
+        return picture.pixels
+    raise MediaError(f"{path} has no picture.")

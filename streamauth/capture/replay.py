@@ -1,0 +1,31 @@
+"""Plays recordings one after another, at a chosen pace."""
+
+import time
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from dataclasses import replace
+
+from streamauth.capture.clock import now_s
+from streamauth.capture.recording import Recording
+from streamauth.chunks import Batch
+
+
+class Replay:
+    def __init__(self, recordings: Iterable[Recording], speed: float) -> None:
+        """A `speed` of 1 is real time, and 0 does not wait at all."""
+        self._recordings, self._speed = recordings, speed
+        self.due_s = 0.0
+        """When, on the capture clock, the latest batch was due."""
+
+    def __iter__(self) -> Generator[Batch, None, None]:
+        origin_s, start_s = now_s(), 0.0
+        for recording in self._recordings:
+            with closing(iter(recording)) as batches:
+                for batch in batches:
+                    self.due_s = origin_s + (start_s + batch.now_s) / self._speed if self._speed else now_s()
+                    if (wait_s := self.due_s - now_s()) > 0:
+                        time.sleep(wait_s)
+                    pictures = [replace(picture, time_s=start_s + picture.time_s) for picture in batch.pictures]
+                    sounds = [replace(sound, start_s=start_s + sound.start_s) for sound in batch.sounds]
+                    yield Batch(start_s + batch.now_s, pictures, sounds)
+            start_s += recording.length_s

@@ -1,0 +1,94 @@
+"""The commands and their options. Each names the function that runs it, so ``--help`` imports none of them."""
+
+import argparse
+from pathlib import Path
+from typing import Any, NoReturn
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See '{self.prog} --help'.\n")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print("streamauth", version("streamauth"))
+        parser.exit()
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 256:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 1 to 256")
+    return int(text)
+
+
+def _overrides() -> argparse.ArgumentParser:
+    """Options that every command takes, before or after its name."""
+    parser = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
+    group = parser.add_argument_group("overriding the settings")
+    group.add_argument("--preset", choices=["default", "paper"], help="'paper' is the reliability paper's system")
+    group.add_argument("--streams", type=_names, metavar="A,B", help="the streams to score")
+    group.add_argument("--fusion", metavar="NAME", help="reliability, fixed, coverage, deviation, product or a plugin")
+    group.add_argument("--models", metavar="DIR", help="take neural models from this folder")
+    group.add_argument("--camera", metavar="NAME", help="a camera's name, path or index")
+    group.add_argument("--microphone", metavar="NAME", help="a microphone's name or index")
+    return parser
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="streamauth",
+        description="Real-time face and voice authentication. With no command, it opens the window.",
+        parents=[_overrides()],
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.set_defaults(run="views:live")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(name: str, run: str, about: str, json: bool = False, within: Any = commands) -> argparse.ArgumentParser:
+        made = within.add_parser(
+            name, help=about, description=f"{about[0].upper()}{about[1:]}.", parents=[_overrides()]
+        )
+        made.set_defaults(run=run)
+        if json:
+            made.add_argument("--json", action="store_true", help="print JSON")
+        return made
+
+    command("live", "views:live", "open the window")
+    demo = command("demo", "views:demo", "run on a simulated cast, with no devices")
+    demo.add_argument("--headless", action="store_true", help="use the terminal instead of a window")
+
+    enroll = command("enroll", "people:enroll", "enrol a person, live or from files")
+    enroll.add_argument("name", metavar="NAME")
+    enroll.add_argument("files", metavar="FILE", nargs="*", help="videos, or pictures and sounds, of this person")
+    mode = enroll.add_mutually_exclusive_group()
+    mode.add_argument("--add", dest="mode", action="store_const", const="add", help="add to their enrolment")
+    mode.add_argument("--replace", dest="mode", action="store_const", const="replace", help="replace their enrolment")
+    enroll.set_defaults(mode="new")
+
+    verify = command("verify", "attempts:verify", "check whether this is the named person", json=True)
+    verify.add_argument("name", metavar="NAME")
+    for each in (verify, command("identify", "attempts:identify", "say which enrolled person this is", json=True)):
+        each.add_argument("file", metavar="FILE", nargs="?", help="a video with sound (default: camera and microphone)")
+        each.epilog = "This shows a match, not a login. Exit status: 0 accepted, 1 refused, 2 error."
+
+    command("list", "people:list_people", "list the enrolled people", json=True)
+    command("remove", "people:remove", "erase a person").add_argument("name", metavar="NAME")
+    command("devices", "inventory:devices", "list cameras and microphones", json=True)
+    command("plugins", "inventory:plugins", "list streams, fusion rules and plugins", json=True)
+
+    evaluate = command("evaluate", "measuring:evaluate", "measure error rates on a manifest of files", json=True)
+    calibrate = command("calibrate", "measuring:calibrate", "refit the streams' calibration on a site's own files")
+    for each in (evaluate, calibrate):
+        each.add_argument("manifest", metavar="MANIFEST", type=Path, help="a CSV file with columns person,role,file")
+        each.add_argument("--aligned", action="store_true", help="pictures are already cropped faces")
+        each.add_argument("--jobs", metavar="N", type=_count, default=1, help="how many cores to use (default: 1)")
+    evaluate.add_argument("--scores", metavar="OUT.csv", type=Path, help="write every trial's score and decision")
+    evaluate.add_argument("--report", metavar="DIR", type=Path, help="write a page with plots, and all the figures")
+    return parser

@@ -1,0 +1,56 @@
+"""``live`` and ``demo``."""
+
+import sys
+from argparse import Namespace
+
+from streamauth.cli.common import authenticator, overrides
+from streamauth.errors import DeviceError
+from streamauth.gui.display import has_display
+
+
+def live(options: Namespace) -> int:
+    site = authenticator(options)
+    if has_display():
+        from streamauth.gui.launch import open_window
+
+        return open_window(site, overrides(options), demo=False)
+    from streamauth.capture.live import checked_source
+
+    try:
+        checked_source(site.settings)
+        trouble = "There is no display for the window. 'streamauth identify' works in a terminal."
+    except DeviceError as error:
+        trouble = str(error)
+    if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+        print(f"{trouble} Watch the demo instead? [Y/n] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip(" ").lower() in ("\n", "y\n", "yes\n"):
+            return _terminal_demo(options)
+    raise DeviceError(f"{trouble} 'streamauth demo' needs no devices.")
+
+
+def demo(options: Namespace) -> int:
+    if not options.headless and has_display():
+        try:
+            from streamauth.gui.launch import open_window
+
+            return open_window(authenticator(options), overrides(options), demo=True)
+        except DeviceError as error:
+            print(f"{error} Showing the demo in the terminal instead.", file=sys.stderr)
+    return _terminal_demo(options)
+
+
+def _terminal_demo(options: Namespace) -> int:
+    from streamauth.cli.terminal import TerminalView
+    from streamauth.runtime.demo import play_demo
+    from streamauth.runtime.events import Caption, Step, Verdict
+
+    print("streamauth demo. The cast is simulated: nobody in it is real.")
+    with TerminalView() as view:
+        for event in play_demo(overrides(options), speed=1.0 if view.is_visible else 0.0):
+            if isinstance(event, Caption):
+                view.caption = event.text
+            elif isinstance(event, Verdict):
+                print(event.text, flush=True)
+            elif isinstance(event, Step):
+                view.show(event.state)
+    return 0

@@ -1,0 +1,1 @@
+"""Chunks in, readings out. Nothing here has a clock, a thread or a file."""

@@ -1,0 +1,135 @@
+"""Batches in, readings out."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from streamauth.arrays import Array
+from streamauth.chunks import Batch
+from streamauth.engine.gallery import Gallery
+from streamauth.engine.policy import LEAST_S, MARGIN, SUPPORT, Policy
+from streamauth.engine.reading import Reading
+from streamauth.engine.senses import Scene, Senses
+from streamauth.engine.track import Sums, Track
+from streamauth.features.moment import Moment
+from streamauth.reasons import Reason
+from streamauth.scoring.fusion import pooled
+
+_MODALITIES = ("face", "voice")
+_CLEARLY_NOT = -1.5
+
+
+class Engine:
+    """One attempt, or one live view. Readings are causal, and do not depend on how the input is cut into batches."""
+
+    def __init__(self, gallery: Gallery, policy: Policy, candidates: int | None = None) -> None:
+        """With `candidates` of 1, each person is judged as if nobody else were enrolled."""
+        self.gallery, self.policy, self._people = gallery, policy, gallery.names
+        self._threshold = policy.threshold(candidates or len(gallery.names))
+        self._senses = Senses(policy.cover_s)
+        self.tracks = [Track(*pair, len(self._people)) for pair in zip(gallery.streams, gallery.scorers, strict=True)]
+        self._names = tuple(stream.name for stream in gallery.streams)
+        trusts = [stream.calibration.trust if stream.calibration else 0.0 for stream in gallery.streams]
+        belongs = [[stream.modality in (m, "both") for stream in gallery.streams] for m in _MODALITIES]
+        self._trusts = np.array(belongs, float).reshape(2, -1) * trusts
+        self._members = [np.flatnonzero(row).tolist() for row in self._trusts]
+        self._coverage, self._deviation = np.zeros((2, len(self.tracks), len(self._people)))
+        self._first_s = self._last_s = math.nan
+        self._toll = 0.0
+        self._troubles: tuple[Counter[Reason | None], ...] = (Counter(), Counter())
+
+    @property
+    def threshold(self) -> float:
+        """What the fused score must reach by now."""
+        return self._threshold + self._toll
+
+    def push(self, batch: Batch) -> Iterator[Reading]:
+        for moment, scene in self._senses.push(batch):
+            yield self.step(moment, scene)
+
+    def step(self, moment: Moment, scene: Scene) -> Reading:
+        if math.isnan(self._first_s):
+            self._first_s = self._last_s = moment.time_s
+        keep, self._last_s = math.exp((self._last_s - moment.time_s) / self.policy.memory_s), moment.time_s
+        self._troubles[0][scene.sight_trouble] += 1
+        self._troubles[1][scene.sound_trouble] += 1
+        active = np.zeros(len(self.tracks), bool)
+        for s, track in enumerate(self.tracks):
+            if scene.is_afresh:
+                track.forget()
+            active[s] = track.observe(moment, self._coverage[s], self._deviation[s])
+            if not active[s]:
+                self._coverage[s] = self._deviation[s] = 0
+        rule, count = self.policy.rule, int(np.count_nonzero(active))
+        weights = rule.weigh(self._coverage, self._deviation, active)
+        for s, track in enumerate(self.tracks):
+            track.weigh(weights[s], count, rule.graded, keep)
+
+        evidence, (face, voice), seconds = self._evidence([track.recent for track in self.tracks])
+        scores, self._toll = face + voice, self.policy.toll(moment.time_s - self._first_s)
+        if not np.isfinite(scores).all():
+            raise ValueError("A weight or score is not a number.")
+        obstacle = self._obstacle(scene, seconds)
+        passing = (scores >= self.threshold) & (np.minimum(face, voice) >= SUPPORT + self._toll) & (not obstacle)
+        leader = int(scores.argmax()) if len(scores) else None
+        if obstacle or leader is None:
+            reason = obstacle or Reason.NOBODY
+        elif passing[leader]:
+            close = np.count_nonzero(passing & (scores > scores[leader] - MARGIN))
+            reason = Reason.MATCH if close == 1 else Reason.AMBIGUOUS
+        else:
+            reason = _shortfall(face[leader], voice[leader])
+        return Reading(
+            *(scene, self._people, self._names, evidence, self._coverage.copy(), self._deviation.copy(), weights),
+            *(scores, self.threshold, passing, leader, reason),
+        )
+
+    def _evidence(self, sums: Sequence[Sums]) -> tuple[Array, Array, list[float]]:
+        """Per stream, per modality, and the seconds of each modality behind them."""
+        evidence = np.empty(self._coverage.shape)
+        for s, track in enumerate(self.tracks):
+            evidence[s] = track.evidence(sums[s])
+        seconds = [max((sums[s].seconds for s in members), default=0.0) for members in self._members]
+        return evidence, pooled(evidence, self._trusts, np.array([each.seconds for each in sums], float)), seconds
+
+    def _obstacle(self, scene: Scene, seconds: list[float]) -> Reason | None:
+        """What rules out everyone, whatever their scores."""
+        if scene.fault:
+            return Reason.DEVICE
+        if not self._people:
+            return Reason.NOBODY
+        if not all(self._members):
+            return Reason.ONE_SIDED
+        if trouble := scene.sight_trouble or scene.sound_trouble:
+            return trouble
+        if seconds[1] < LEAST_S[1]:
+            return Reason.UNSURE if scene.is_speaking else Reason.NO_SPEECH
+        return Reason.UNSURE if seconds[0] < LEAST_S[0] else None
+
+    def totals(self) -> tuple[Array, Array]:
+        """The evidence of everything so far, with nothing forgotten: fused (people,) and (streams, people)."""
+        evidence, modalities, _ = self._evidence([track.whole for track in self.tracks])
+        return modalities.sum(0), evidence
+
+    def why_not(self) -> Reason:
+        """The main reason that nobody was accepted over the whole attempt, rather than at its last moment."""
+        if not self._people or not all(self._members):
+            return Reason.ONE_SIDED if self._people else Reason.NOBODY
+        _, (face, voice), seconds = self._evidence([track.whole for track in self.tracks])
+        leader = int((face + voice).argmax())
+        shortfall = _shortfall(face[leader], voice[leader])
+        sight, sound = (max((r for r in seen if r), key=seen.__getitem__, default=None) for seen in self._troubles)
+        if seconds[0] < LEAST_S[0]:
+            return Reason.FROZEN if self._troubles[0][Reason.FROZEN] else sight or Reason.UNSURE
+        if seconds[1] < LEAST_S[1]:
+            return sound or Reason.NO_SPEECH
+        is_mostly_blind = sight and self._troubles[0][None] < self._troubles[0].total() / 2
+        return sight if sight and is_mostly_blind and shortfall is Reason.UNSURE else shortfall
+
+
+def _shortfall(face: float, voice: float) -> Reason:
+    if face < _CLEARLY_NOT:
+        return Reason.UNKNOWN if voice < _CLEARLY_NOT else Reason.OTHER_FACE
+    return Reason.OTHER_VOICE if voice < _CLEARLY_NOT else Reason.UNSURE

@@ -1,0 +1,121 @@
+"""Pictures to faces: is there one, is it alive to the camera, and is it still the same one?"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from streamauth.arrays import Array, unit
+from streamauth.chunks import Picture
+from streamauth.features.aligner import Fit
+from streamauth.features.face import Face
+from streamauth.features.tracker import Tracker, brightness, fit_cropped
+from streamauth.jit import kernel
+from streamauth.reasons import Reason
+
+KEY_EVERY_S = 0.125
+"""The costly descriptions of a face are made at most this often."""
+_GRACE_S = 0.25  # Outlasts an infrared camera's unlit frames, and the time between key frames.
+_FROZEN_AFTER_S = 0.8
+_USABLE_QUALITY = 0.3
+_DARK = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Glimpse:
+    landmarks: Array | None = None
+    face: Face | None = None
+    """The face, if this frame is new evidence."""
+    is_key: bool = False
+    is_other: bool = False
+    """Whether the face is not the one seen so far."""
+
+
+class _Stillness:
+    """Tells whether a face's pixels have changed by more than a codec's noise since they last did."""
+
+    def __init__(self) -> None:
+        self._box, self._cells = (slice(0), slice(0)), np.empty(0)
+
+    def changed(self, picture: Array, fit: Fit) -> bool:
+        region = picture[self._box]
+        if region.size and cv2.norm(_cells(region), self._cells, cv2.NORM_INF) < min(2 + fit.brightness / 50, 4.5):
+            return False
+        x, y, width, height = cv2.boundingRect(np.maximum(fit.shape, 0).astype(np.float32))
+        self._box = slice(y, y + height), slice(x, x + width)
+        self._cells = _cells(picture[self._box])
+        return True
+
+
+def _cells(region: Array) -> Array:
+    return cv2.resize(cv2.extractChannel(cv2.resize(region, (48, 48)), 1), (12, 12), interpolation=cv2.INTER_AREA)
+
+
+class Sight:
+    def __init__(self) -> None:
+        self._tracker, self._stillness = Tracker(), _Stillness()
+        self._last: Picture | None = None
+        self._found_s = self._changed_s = self._key_s = -np.inf
+        self._look = np.empty(0)
+        self._print: Array | None = None
+        self._doubts = 0
+        self._is_confirmed = False
+        self._brightness = 0.0
+        self.confirmed_s = -np.inf
+        """When the face was last seen clearly enough to say that it is still the same."""
+
+    def forget(self) -> None:
+        self._print, self._doubts, self._is_confirmed = None, 0, False
+
+    def see(self, picture: Picture, time_s: float) -> Glimpse:
+        self._last = picture
+        fit = fit_cropped(picture.pixels) if picture.is_cropped else self._tracker(picture.pixels, time_s)
+        if fit is None:
+            return Glimpse()
+        # After a gap or a cut this may be someone else, so look closely at once.
+        jumped = time_s - self._found_s > _GRACE_S or _differs(fit.pixels, self._look)
+        self._found_s, self._brightness, self._look = time_s, fit.brightness, fit.pixels
+        if not self._stillness.changed(picture.pixels, fit):
+            return Glimpse(fit.shape)
+        self._changed_s, face = time_s, Face(picture.pixels, fit)
+        if time_s - self._key_s < KEY_EVERY_S - 0.006 and not jumped:
+            return Glimpse(fit.shape, None if self._doubts else face)
+        self._key_s = time_s
+        return self._compare(face, time_s)
+
+    def _compare(self, face: Face, time_s: float) -> Glimpse:
+        """One unlike frame is doubted, and is no evidence. Two in a row are another person."""
+        self._is_confirmed = False
+        if face.quality < _USABLE_QUALITY:
+            return Glimpse(face.landmarks, None if self._doubts else face, not self._doubts)
+        is_other = False
+        if self._print is not None and face.print @ unit(self._print) < 0.5 * face.quality:
+            self._doubts += 1
+            if self._doubts < 2:
+                return Glimpse(face.landmarks)
+            is_other, self._print = True, None
+        weighted = face.print * face.quality**2
+        self._print = weighted if self._print is None else 0.9 * self._print + weighted
+        self._doubts, self._is_confirmed, self.confirmed_s = 0, True, time_s
+        return Glimpse(face.landmarks, face, True, is_other)
+
+    def trouble(self, time_s: float) -> Reason | None:
+        """What keeps the camera from vouching for anyone now."""
+        if self._last is None or time_s - self._last.time_s > 0.5:
+            return Reason.NO_PICTURE
+        if time_s - self._found_s > _GRACE_S:
+            return Reason.TOO_DARK if brightness(self._last.pixels) < _DARK else Reason.NO_FACE
+        if time_s - self._changed_s > _FROZEN_AFTER_S:
+            return Reason.FROZEN
+        if self._tracker.has_rival:
+            return Reason.TWO_FACES
+        if not self._is_confirmed:
+            return Reason.TOO_DARK if self._brightness < _DARK else Reason.UNCLEAR
+        return None
+
+
+@kernel
+def _differs(look: Array, before: Array) -> bool:
+    """Whether two thumbnails correlate less than successive views of one face do."""
+    a, b = look - look.mean(), before - before.mean()
+    return bool((a * b).sum() < 0.9 * np.sqrt((a * a).sum() * (b * b).sum()))

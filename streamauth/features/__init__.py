@@ -1,0 +1,1 @@
+"""Signal to frames: speech frames from sound, an aligned face from pictures."""

@@ -1,0 +1,74 @@
+"""One face in one picture, and the views of it that streams ask for."""
+
+from functools import cached_property
+
+import cv2
+
+from streamauth.arrays import Array
+from streamauth.assets import model
+from streamauth.features.aligner import Fit
+from streamauth.features.faceprint import faceprint
+from streamauth.features.geometry import (
+    CROP,
+    EYES,
+    MIRRORED,
+    MOUTH_CORNERS,
+    NOSE,
+    Framing,
+    grey,
+    halved,
+    moved,
+    pose_of,
+)
+
+_MOUTH = Framing(64, 40.0, -15.0)
+
+
+class Face:
+    """Each view is worked out when first asked for, and shared by every stream."""
+
+    def __init__(self, picture: Array, fit: Fit) -> None:
+        self.picture = picture
+        self.fit = fit
+        self.landmarks = fit.shape
+        """(25, 2) x and y in the picture."""
+        self.quality = fit.quality
+        """How much of the face's identity survives the light, blur, noise and cover, from 0 to 1."""
+
+    @cached_property
+    def pose(self) -> Array:
+        return pose_of(self.landmarks)
+
+    def view(self, framing: Framing) -> Array:
+        """The face upright, in the picture's own colours."""
+        return framing.cut_finely(self.picture, self.pose)
+
+    @cached_property
+    def crop(self) -> Array:
+        """128x128 grey, from brow to chin, with the eyes 40 pixels apart on row 44."""
+        return grey(self.view(CROP))
+
+    @cached_property
+    def crop_landmarks(self) -> Array:
+        return moved(self.landmarks, cv2.invertAffineTransform(CROP.to_picture(self.pose)))
+
+    @cached_property
+    def mouth(self) -> Array:
+        """32x32 grey, from the nostrils to the chin."""
+        return halved(grey(_MOUTH.cut(self.picture, self.pose)))
+
+    @property
+    def five_points(self) -> Array:
+        """The eyes, the tip of the nose and the corners of the mouth, from left to right in the picture."""
+        points = self.landmarks[[*EYES, NOSE, *MOUTH_CORNERS]]
+        points[2] = 0.8 * points[2] + 0.2 * points[:2].mean(0)  # The landmark is at the base of the nose.
+        return points
+
+    @cached_property
+    def print(self) -> Array:
+        """The unit vector that the whole-face stream compares."""
+        return faceprint(self.crop, self.crop_landmarks, model("face"))
+
+    def mirrored(self) -> "Face":
+        shape = self.landmarks[MIRRORED] * [-1, 1] + [self.picture.shape[1] - 1, 0]
+        return Face(cv2.flip(self.picture, 1), self.fit._replace(shape=shape))

@@ -1,0 +1,63 @@
+"""The whole-face stream's frames: local texture, projected so that light, pose and expression matter little."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from streamauth.arrays import Array, Arrays, unit
+from streamauth.features.geometry import halved
+from streamauth.features.gradients import direction_sums, histograms
+from streamauth.features.linear import affine
+from streamauth.jit import kernel
+
+_INNER = np.array([*range(14), 20, 21, 22, 23])  # All landmarks but the outline.
+_SIZE, _STRIDE = 64, 4
+
+
+def landmark_texture(crop: Array, points: Array) -> Array:
+    """Gradient histograms at two scales around the landmarks, which follow pose and expression."""
+    sums = direction_sums(crop)
+    return np.concatenate((histograms(sums, points[_INNER], 4, 4.0).ravel(), histograms(sums, points, 3, 9.0).ravel()))
+
+
+@cache
+def _gabor_bank() -> tuple[Array, Array, Array]:
+    """Four scales by eight directions, as sparse gains: (frequency bin, the bin it folds into, gain)."""
+    down, across = np.meshgrid(np.fft.fftfreq(_SIZE), np.fft.fftfreq(_SIZE), indexing="ij")
+    centres = [(f, f * np.cos(a), f * np.sin(a)) for f in (0.33, 0.22, 0.145, 0.095) for a in np.arange(8) * np.pi / 8]
+    gains = np.array([np.exp(-8 * ((across - x) ** 2 + (down - y) ** 2) / f**2) for f, x, y in centres])
+    band, row, column = np.nonzero(gains > 0.02)
+    folded = _SIZE // _STRIDE
+    shift = np.exp(2j * np.pi * (3 * row + 1.5 * (column - _SIZE * (column >= _SIZE // 2))) / _SIZE)
+    targets = (band * folded + row % folded) * folded + column % folded
+    return row * _SIZE + column, targets, (gains[band, row, column] * shift).astype(np.complex64)
+
+
+@kernel
+def _folded(spectrum: Array, sources: Array, targets: Array, gains: Array) -> Array:
+    """Filter, and alias on purpose: the small inverse transform then gives every fourth pixel of the large one."""
+    out = np.zeros(32 * (_SIZE // _STRIDE) ** 2, np.complex64)
+    for n in range(len(sources)):
+        out[targets[n]] += spectrum[sources[n]] * gains[n]
+    return out.reshape(32, _SIZE // _STRIDE, _SIZE // _STRIDE)
+
+
+def grid_texture(crop: Array) -> Array:
+    """Gabor magnitudes on a fixed grid, which also see where the face's parts lie."""
+    spectrum = np.fft.fft2(np.log(halved(crop) + np.float32(cv2.mean(crop)[0] * 0.3 + 1)))
+    sizes = np.abs(np.fft.ifft2(_folded(spectrum.ravel(), *_gabor_bank()))[:, 2:14, 2:14])
+    return np.sqrt(sizes / (0.7 * sizes.mean(0) + 0.3 * sizes.mean() + 1e-6)).ravel()
+
+
+def textures(crop: Array, points: Array) -> dict[str, Array]:
+    return {"landmark": landmark_texture(crop, points), "grid": grid_texture(crop)}
+
+
+def faceprint(crop: Array, points: Array, model: Arrays) -> Array:
+    """A unit vector for a grey `CROP` and the landmarks in it."""
+    parts = [
+        unit(affine((texture - model[f"{name}_mean"])[None], model[f"{name}_axes"])[0] * model[f"{name}_scales"])
+        for name, texture in textures(crop, points).items()
+    ]
+    return np.concatenate(parts) * np.float32(len(parts) ** -0.5)

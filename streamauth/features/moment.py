@@ -1,0 +1,17 @@
+"""What a stream is shown at each step."""
+
+from dataclasses import dataclass
+
+from streamauth.features.face import Face
+from streamauth.features.speech import SoundFrames
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    time_s: float
+    sound: SoundFrames | None = None
+    """The frames of sound since the last moment."""
+    face: Face | None = None
+    """The tracked face, unless this frame has none or only repeats an earlier one."""
+    is_key: bool = True
+    """True for about eight faces a second. A stream with costly features should use only those."""

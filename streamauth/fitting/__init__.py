@@ -1,0 +1,1 @@
+"""Fits the background models that ship in the assets."""

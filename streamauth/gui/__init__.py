@@ -1,0 +1,1 @@
+"""The Qt window. It only draws readings."""

@@ -1,0 +1,23 @@
+"""What people are told, in the window and in the terminal alike."""
+
+NOT_A_LOGIN = "This shows a match, not a login: liveness is not checked."
+
+PASSAGE = (
+    "Seven yellow boats drifted past the old stone bridge just before noon. A young chef on the quay was "
+    "measuring fresh ginger, four ripe peaches and a jug of thick cream. She waved, laughed, and asked whether "
+    "anyone would join her for lunch. Zero, one, two, three, four, five, six, seven, eight, nine."
+)
+"""About twenty seconds of reading, with most English sounds."""
+
+
+def consent_text(keep_samples: bool) -> str:
+    kept = (
+        "It also keeps a small sample, of face pictures and your speech, to rebuild the templates after an upgrade."
+        if keep_samples
+        else "The pictures and the sound themselves are not kept."
+    )
+    return (
+        f"streamauth will record your face and voice, and store templates that can recognise you. {kept} "
+        "All of it is encrypted and stays on this computer. Nothing is kept when you are checked later. "
+        "Removing your name erases it."
+    )

@@ -1,0 +1,59 @@
+"""Where state is kept, and how a private file is written there."""
+
+import os
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import platformdirs
+
+
+@dataclass(frozen=True)
+class Home:
+    settings: Path
+    calibration: Path
+    key: Path
+    database: Path
+    models: Path
+
+    @classmethod
+    def locate(cls, folder: str | os.PathLike[str] | None = None) -> "Home":
+        """In `folder`, or else in ``STREAMAUTH_HOME``, or else in the platform's usual folders."""
+        if folder := folder or os.environ.get("STREAMAUTH_HOME"):
+            config = data = Path(folder).expanduser().absolute()
+        else:
+            config, data = platformdirs.user_config_path("streamauth"), platformdirs.user_data_path("streamauth")
+        # The database has a folder to itself, so that a copy of that folder never takes the key along.
+        private = (config / "store.key", data / "store" / "people.db")
+        return cls(config / "settings.toml", config / "calibration.json", *private, data / "models")
+
+    def with_store(self, folder: str | os.PathLike[str]) -> "Home":
+        """The same settings, calibration and models, with the people kept in `folder`."""
+        other = Home.locate(folder)
+        return replace(self, key=other.key, database=other.database)
+
+
+def make_private_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def write_private(path: Path, content: bytes, overwrite: bool = True) -> None:
+    """Write an owner-only file, whole or not at all. Without `overwrite`, raises `FileExistsError` if it is there."""
+    make_private_folder(path.parent)
+    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(handle)
+        (os.replace if overwrite else os.link)(temporary, path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+    if os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

@@ -1,0 +1,1 @@
+"""Enrolment-time maths: mixtures, transforms and calibration."""

@@ -1,0 +1,1 @@
+"""Finds, checks and downloads neural models. A runner plugin runs them."""

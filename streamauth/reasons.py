@@ -1,0 +1,36 @@
+"""Why an attempt stands as it does, in words that a person can act on."""
+
+from enum import Enum
+
+
+class Reason(Enum):
+    MATCH = "Face and voice match."
+    DEVICE = "A device is not delivering."
+    NO_PICTURE = "There is no picture."
+    TOO_DARK = "The picture is too dark."
+    NO_FACE = "No face is in view."
+    UNCLEAR = "The face is covered, blurred or poorly lit."
+    FROZEN = "The picture is frozen."
+    TWO_FACES = "There are two faces in view."
+    TOO_FAR = "The face is too small. Come closer."
+    NO_SOUND = "There is no sound."
+    SILENT = "The sound is silent. Is the microphone muted?"
+    NO_SPEECH = "No speech was heard. Say a few words."
+    TOO_QUIET = "The speech is too quiet."
+    TOO_NOISY = "It is too noisy here."
+    CLIPPING = "The microphone is overloaded. Turn it down."
+    UNSURE = "There is not enough evidence. Face the camera and keep talking."
+    UNKNOWN = "Unknown person: neither face nor voice matches."
+    OTHER_FACE = "Unknown person: the face does not match."
+    OTHER_VOICE = "Unknown person: the voice does not match."
+    AMBIGUOUS = "Two enrolled people match about equally."
+    NOBODY = "Nobody is enrolled."
+    ONE_SIDED = "The chosen streams cannot check both face and voice."
+
+    @property
+    def code(self) -> str:
+        """A stable name for programs, such as ``too_dark``."""
+        return self.name.lower()
+
+
+MISMATCHES = frozenset({Reason.UNKNOWN, Reason.OTHER_FACE, Reason.OTHER_VOICE})

@@ -1,0 +1,1 @@
+"""The two papers' tables, from data that the user supplies."""

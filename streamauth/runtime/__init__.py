@@ -1,0 +1,1 @@
+"""The one loop, and the jobs that run on it."""

@@ -1,0 +1,87 @@
+"""The live view: one opening of the devices, over which the user watches, enrols and removes people."""
+
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+from queue import SimpleQueue
+
+from streamauth.api import Authenticator, Mode
+from streamauth.capture.clock import now_s
+from streamauth.capture.live import LiveSource
+from streamauth.chunks import Batch
+from streamauth.engine.collector import Collector, Progress
+from streamauth.engine.engine import Engine
+from streamauth.engine.gallery import Gallery
+from streamauth.errors import StreamAuthError
+from streamauth.runtime.catalog import chosen_policy
+from streamauth.runtime.events import Caption, Enrolled, Event, Refused, Step, Watching
+from streamauth.runtime.loop import run
+from streamauth.runtime.warmup import warm_up
+
+
+class LiveSession:
+    """`events` runs on one thread. Any other may make requests, which take effect between two batches."""
+
+    def __init__(self, site: Authenticator, open_devices: Callable[[], LiveSource]) -> None:
+        self._site, self._open_devices = site, open_devices
+        self._requests: SimpleQueue[Callable[[], Iterator[Event]]] = SimpleQueue()
+        self._claimed: str | None = None
+        self._enrolling: tuple[str, Mode] = ("", "new")
+
+    def watch(self, name: str | None) -> None:
+        """Score against `name`, or everyone. This also abandons an enrolment."""
+        self._requests.put(partial(self._watch, name))
+
+    def enrol(self, name: str, mode: Mode) -> None:
+        self._requests.put(partial(self._enrol, name, mode))
+
+    def remove(self, name: str) -> None:
+        self._requests.put(partial(self._remove, name))
+
+    def events(self) -> Generator[Event, None, None]:
+        yield Caption("Getting ready. The first run compiles the kernels, which takes about half a minute.")
+        self._source = self._open_devices()
+        yield from self._attempted(partial(self._watch, None))
+        assert isinstance(self._consumer, Engine)
+        warm_up(self._consumer)
+        yield Caption("")
+        yield from run(self._source, self)
+
+    def push(self, batch: Batch) -> Iterator[Event]:
+        while not self._requests.empty():
+            yield from self._attempted(self._requests.get())
+        for state in self._consumer.push(batch):
+            yield Step(state, now_s() - self._source.origin_s - state.scene.time_s, self._source.overruns)
+            if isinstance(state, Progress) and state.is_complete:
+                yield from self._attempted(self._save)
+                return
+
+    def _attempted(self, request: Callable[[], Iterator[Event]]) -> Iterator[Event]:
+        """After a failure the preview goes on, but nobody is scored until the user chooses again."""
+        try:
+            yield from request()
+        except StreamAuthError as error:
+            self._consumer: Engine | Collector = Engine(Gallery([], {}), chosen_policy(self._site.settings))
+            yield Watching([person.name for person in self._site.people()], None)
+            yield Refused(str(error))
+
+    def _watch(self, name: str | None) -> Iterator[Event]:
+        self._consumer, self._claimed = self._site.engine(name, endless=True), name
+        yield Watching([person.name for person in self._site.people()], name)
+
+    def _enrol(self, name: str, mode: Mode) -> Iterator[Event]:
+        self._site.check_enrolment(name, mode)
+        self._consumer, self._enrolling = Collector(guided=True), (name, mode)
+        yield Caption("")
+
+    def _save(self) -> Iterator[Event]:
+        assert isinstance(self._consumer, Collector)
+        yield Caption("Saving…")
+        person = self._site.enroll_sample(self._enrolling[0], self._consumer.sample(), self._enrolling[1])
+        yield from self._watch(person.name)
+        warm_up(self._site.engine(person.name))
+        yield Enrolled(person, self._site.portrayals(person.name))
+        yield Caption("")
+
+    def _remove(self, name: str) -> Iterator[Event]:
+        self._site.remove(name)
+        yield from self._watch(None)

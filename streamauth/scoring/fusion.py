@@ -1,0 +1,77 @@
+"""The weighted sums of equations 2 and 3, and the log-likelihood ratios that are read from them."""
+
+import numpy as np
+
+from streamauth.arrays import Array
+from streamauth.jit import kernel
+
+SCORE, MASS, QUALITY, SECONDS = range(4)
+"""The rows of a stream's sums: weighted score, weight, weighted quality, and time by the stream's share of it."""
+
+
+@kernel
+def accumulate(sums: Array, scores: Array, quality: Array, grades: Array, shares: Array, seconds: float) -> None:
+    """Add `scores` (n, m) to `sums` (4, m). A frame weighs its `seconds` times its grade times the column's share."""
+    for n in range(len(scores)):
+        for m in range(sums.shape[1]):
+            weight = seconds * grades[n] * shares[m]
+            sums[SCORE, m] += weight * scores[n, m]
+            sums[MASS, m] += weight
+            sums[QUALITY, m] += weight * quality[n]
+            sums[SECONDS, m] += seconds * shares[m]
+
+
+@kernel
+def standardised(sums: Array, people: int) -> Array:
+    """Each person's mean score against those of the cohort, which fills the columns after `people`.
+
+    The unit is the cohort's standard deviation and zero is the mean of its closest tenth. A stranger then scores
+    about the same whatever the noise, light or length. With no cohort this is the plain mean.
+    """
+    means = sums[SCORE] / np.maximum(sums[MASS], 1e-300)
+    cohort = means[people:]
+    if not len(cohort):
+        return means
+    closest = len(cohort) - max(len(cohort) // 10, 1)
+    return (means[:people] - np.partition(cohort, closest)[closest:].mean()) / (cohort.std() + 1e-9)
+
+
+@kernel
+def log_ratios(scores: Array, quality: Array, seconds: Array, curve: Array) -> Array:
+    """Calibrated evidence from standardised scores, their mean quality, and the time that they span.
+
+    `curve` is (half time, log slope, its change with quality, even point, its changes with quality and with time).
+    Evidence grows with time only up to a limit, because neighbouring frames are far from independent.
+    """
+    out = np.empty(len(scores))
+    for m in range(len(out)):
+        grown = seconds[m] / (seconds[m] + curve[0])
+        even = curve[3] + curve[4] * quality[m] + curve[5] * grown
+        out[m] = grown * np.exp(curve[1] + curve[2] * quality[m]) * (scores[m] - even)
+    return out
+
+
+@kernel
+def evidence(sums: Array, scores: Array, curve: Array) -> Array:
+    people = len(scores)
+    quality = sums[QUALITY, :people] / np.maximum(sums[MASS, :people], 1e-300)
+    return log_ratios(scores, quality, sums[SECONDS, :people], curve)
+
+
+@kernel
+def pooled(evidences: Array, trusts: Array, seconds: Array) -> Array:
+    """(streams, people) to (modalities, people): the mean, by `trusts` (modalities, streams), of those with data.
+
+    Streams of one modality see the same thing, so a sum would count it twice. A mean of log-likelihood ratios is
+    never overconfident, however they depend on each other.
+    """
+    out = np.zeros((len(trusts), evidences.shape[1]))
+    for modality in range(len(trusts)):
+        total = 1e-300
+        for s in range(len(evidences)):
+            if seconds[s] > 0 and trusts[modality, s] > 0:
+                total += trusts[modality, s]
+                for m in range(evidences.shape[1]):
+                    out[modality, m] += trusts[modality, s] * evidences[s, m]
+        out[modality] /= total
+    return out

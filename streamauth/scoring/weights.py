@@ -1,0 +1,73 @@
+"""The normalised weights of section 4.1.3, and the rules that combine them (equations 2 and 3)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from streamauth.arrays import Array
+from streamauth.jit import kernel
+
+
+@dataclass(frozen=True)
+class FusionRule:
+    """How the streams share each moment."""
+
+    weigh: Callable[[Array, Array, Array], Array]
+    """(coverage, deviation, active) to weights. All are (streams, people), but `active` is (streams,) booleans.
+    Each person's weights are at least 0, are 0 for a stream that is not active, and sum to 1 if any is."""
+    graded: bool = True
+    """Whether a frame also counts for less within its own stream when its quality is low."""
+
+
+@kernel
+def normalised(values: Array, active: Array) -> Array:
+    """Each active stream's share of the total, per person."""
+    out = np.zeros(values.shape)
+    for m in range(values.shape[1]):
+        total = 0.0
+        for s in range(len(active)):
+            if active[s]:
+                out[s, m] = values[s, m] + 1e-12
+                total += out[s, m]
+        for s in range(len(active)):
+            if active[s]:
+                out[s, m] /= total
+    return out
+
+
+@kernel
+def by_coverage(coverage: Array, deviation: Array, active: Array) -> Array:
+    return normalised(coverage, active)
+
+
+@kernel
+def by_deviation(coverage: Array, deviation: Array, active: Array) -> Array:
+    """The paper's 1 / deviation is unbounded, so one frame at its neighbours' mean would take all the weight."""
+    return normalised(1 / (1 + deviation), active)
+
+
+@kernel
+def by_sum(coverage: Array, deviation: Array, active: Array) -> Array:
+    """Equation 2, halved so that the weights sum to 1."""
+    return (by_coverage(coverage, deviation, active) + by_deviation(coverage, deviation, active)) / 2
+
+
+@kernel
+def by_product(coverage: Array, deviation: Array, active: Array) -> Array:
+    """Equation 3, scaled so that the weights sum to 1."""
+    return normalised(by_coverage(coverage, deviation, active) * by_deviation(coverage, deviation, active), active)
+
+
+@kernel
+def equally(coverage: Array, deviation: Array, active: Array) -> Array:
+    return normalised(np.ones(coverage.shape), active)
+
+
+RULES = {
+    "reliability": FusionRule(by_sum),
+    "product": FusionRule(by_product),
+    "coverage": FusionRule(by_coverage),
+    "deviation": FusionRule(by_deviation, graded=False),
+    "fixed": FusionRule(equally, graded=False),
+}

@@ -1,0 +1,1 @@
+"""Made-up conditions and people, for fitting, enrolment and the demo."""

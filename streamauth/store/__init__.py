@@ -1,0 +1,1 @@
+"""Encrypted templates in a database."""

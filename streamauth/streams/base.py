@@ -1,0 +1,94 @@
+"""What a stream is: one way to score a face or a voice."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from streamauth.arrays import Array, Arrays
+from streamauth.features.face import Face
+from streamauth.features.moment import Moment
+from streamauth.features.sample import Sample
+from streamauth.models.calibration import Calibration
+
+Modality = Literal["face", "voice", "both"]
+
+
+class Frames(NamedTuple):
+    features: Array
+    """(n, d) float32."""
+    quality: Array
+    """(n,) float32, from 0 to 1."""
+    seconds: float
+    """The time that each frame stands for."""
+
+
+Reader = Callable[[Moment], Frames | None]
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A stream, set up for some people."""
+
+    score: Callable[[Array], Array]
+    """Features (n, d) to scores (n, people + cohort). Higher is a better match, and no column depends on another."""
+    means: Array
+    """(people or 1, k, c): the points that coverage is measured on, against the first c features."""
+    variance: float = 1.0
+    """How far, squared and per feature, a frame may lie from a point that it covers."""
+    shares: Array | None = None
+    """(people or 1, k): each point's weight, summing to 1. Equal by default."""
+    cohort: int = 0
+    """How many extra columns score background people, against whom the others are standardised."""
+
+
+class Stream(ABC):
+    name: str
+    modality: Modality
+    version: str
+    """Change it when templates change. Stored ones are then rebuilt from the enrolment samples."""
+    delay_s: float = 0.0
+    """How far the centre of a frame's window lies behind the newest input."""
+    calibration: Calibration | None = None
+    """Without one, here or from ``streamauth calibrate``, a stream is shown but has no say."""
+
+    @abstractmethod
+    def reader(self) -> Reader:
+        """A function, with any state of its own, that gives the frames that each moment completes."""
+
+    @abstractmethod
+    def enroll(self, sample: Sample) -> Arrays | None:
+        """A person's template, or None if the sample holds too little."""
+
+    @abstractmethod
+    def scorer(self, templates: Sequence[Arrays]) -> Scorer: ...
+
+    def portray(self, template: Arrays) -> Array | None:
+        """A picture (rows, columns) or a curve (n,) of a template, which the window shows after an enrolment."""
+        return None
+
+
+class FaceStream(Stream):
+    """A stream that describes one face at a time."""
+
+    modality: Modality = "face"
+    every_s = 0.125
+
+    @abstractmethod
+    def describe(self, face: Face) -> Array:
+        """A vector of features."""
+
+    def reader(self) -> Reader:
+        last_s = -np.inf
+
+        def read(moment: Moment) -> Frames | None:
+            nonlocal last_s
+            if moment.face is None or not moment.is_key or moment.time_s - last_s < self.every_s - 0.02:
+                return None
+            last_s = moment.time_s
+            features = np.asarray(self.describe(moment.face), np.float32)[None]
+            return Frames(features, np.full(1, moment.face.quality, np.float32), self.every_s)
+
+        return read

@@ -1,0 +1,35 @@
+"""The paper's DCT stream, without the normalisations that would remove the mouth's appearance."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from streamauth.arrays import Array, Arrays
+from streamauth.assets import fingerprint, model
+from streamauth.features.face import Face
+from streamauth.features.mouth import mouth_features
+from streamauth.features.sample import Sample
+from streamauth.models.mixture import Mixture
+from streamauth.models.personal import personal_mixture
+from streamauth.streams.base import FaceStream, Scorer
+from streamauth.streams.mixtures import mixture_scorer
+
+
+class Mouth(FaceStream):
+    name = "mouth"
+    every_s = 0.25
+
+    def __init__(self) -> None:
+        self.version = "1-" + fingerprint("aligner", "mouth")
+        self._background = Mixture.of(model("mouth"))
+
+    def describe(self, face: Face) -> Array:
+        return mouth_features(face.mouth, model("mouth"))
+
+    def enroll(self, sample: Sample) -> Arrays | None:
+        frames = np.array([self.describe(side) for face in sample.faces for side in (face, face.mirrored())])
+        # The relevance follows the count, since more frames of one sitting say little more about other days.
+        return personal_mixture(self._background, frames, len(frames) / 3, False) if len(frames) else None
+
+    def scorer(self, templates: Sequence[Arrays]) -> Scorer:
+        return mixture_scorer(self._background, templates)
