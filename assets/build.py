@@ -6,12 +6,15 @@ python -m streamauth_assets.build BACKGROUND [STEP...]
 import argparse
 import time
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 
 import cv2
 import numpy as np
+import tomlkit
 from threadpoolctl import threadpool_limits
 
+from streamauth.arrays import Array
 from streamauth.assets import asset_path, model, save_model
 from streamauth.features.aligner import Aligner
 from streamauth.fitting import corpus
@@ -25,8 +28,14 @@ from streamauth.fitting.speech import fit_speech
 from streamauth.fitting.trials import calibrate_on_background
 from streamauth.fitting.voice import fit_voice
 from streamauth.fitting.voice_network import fit_voice_network
+from streamauth.home import Home
+from streamauth.neural.cards import shipped_card_folder
+from streamauth.neural.library import Library
 from streamauth.runtime.calibrations import SHIPPED, write_calibrations
-from streamauth.runtime.catalog import BUILT_IN
+from streamauth.runtime.catalog import BUILT_IN, named_stream, run_model
+from streamauth.settings import Settings
+from streamauth.simulation.faces import Head
+from streamauth.streams.base import Stream
 
 Generator = np.random.Generator
 
@@ -46,7 +55,7 @@ def voice(background: Path, rng: Generator) -> None:
 def aligner(background: Path, rng: Generator) -> None:
     people = corpus.faces(background).fitted
     heads = [side for (head,) in people for side in (head, head.mirrored())]
-    save_model("aligner", fit_aligner(heads + [invented(people, rng)[0] for _ in range(800)], rng))
+    save_model("aligner", fit_aligner(heads + [invented(people, rng)[0] for _ in range(1600)], rng))
 
 
 def face(background: Path, rng: Generator) -> None:
@@ -73,10 +82,13 @@ def mutual(background: Path, rng: Generator) -> None:
     save_model("mutual", fit_mutual(corpus.voices(background).fitted, rng))
 
 
+def _held_out(background: Path) -> tuple[list[list[Head]], list[list[Array]]]:
+    return corpus.faces(background, Aligner(model("aligner"))).held_out, corpus.voices(background).held_out
+
+
 def calibration(background: Path, rng: Generator) -> None:
-    faces, voices = corpus.faces(background, Aligner(model("aligner"))).held_out, corpus.voices(background).held_out
-    streams = [make() for make in BUILT_IN.values()]
-    write_calibrations(SHIPPED, calibrate_on_background(streams, faces, voices))
+    streams = [named_stream(name) for name in (*BUILT_IN, "mutual-face", "mutual-voice")]
+    write_calibrations(SHIPPED, calibrate_on_background(streams, *_held_out(background)))
     SHIPPED.chmod(0o644)
 
 
@@ -90,15 +102,32 @@ STEPS: dict[str, Callable[[Path, Generator], None]] = {
 }
 
 
+def cards(background: Path, models: Path) -> None:
+    """Calibrate the embedders in `models` that have a shipped card, and write the result into the card."""
+    found = Library(Home.locate(), Settings(models=str(models))).present()
+    streams = [stream for stream in map(run_model, found) if isinstance(stream, Stream)]
+    for stream, fitted in calibrate_on_background(streams, *_held_out(background)).items():
+        path = shipped_card_folder() / f"{stream.name}.toml"
+        card = tomlkit.parse(path.read_text("utf-8"))
+        card["calibration"] = asdict(fitted)
+        path.write_text(card.as_string(), "utf-8")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Rebuild the background models, calibrations and simulated cast.")
     parser.add_argument("background", type=Path, help="the folder that holds faces/ and voices/")
     parser.add_argument("steps", nargs="*", help=f"some of: {', '.join(STEPS)} (default: all, in this order)")
+    parser.add_argument(
+        "--cards", metavar="MODELS", type=Path, help="only calibrate this folder's models, on their cards"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.steps) - set(STEPS):
         parser.error(f"there is no step {min(unknown)}")
     cv2.setNumThreads(1)
     with threadpool_limits(1):
+        if arguments.cards:
+            cards(arguments.background, arguments.cards)
+            return
         for name in arguments.steps or STEPS:
             started = time.monotonic()
             STEPS[name](arguments.background, np.random.default_rng(list(name.encode())))

@@ -39,9 +39,7 @@ class NeuralFace(FaceStream):
     def describe(self, face: Face) -> Array:
         crop = _VIEW.cut_finely(face.picture, similarity(_POINTS, face.five_points))
         ordered = crop[..., ::-1] if self._card.channels == "rgb" else crop
-        return self._embed(
-            ((ordered - np.float32(self._card.mean)) / np.float32(self._card.deviation)).transpose(2, 0, 1)
-        )
+        return self._embed(((ordered - self._card.mean) / self._card.deviation).transpose(2, 0, 1))
 
     def reader(self) -> Reader:
         """It embeds the first face at once, and then the clearest of each half second."""

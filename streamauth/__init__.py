@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from streamauth.api import Authenticator
     from streamauth.engine.collector import Progress
     from streamauth.engine.reading import Reading
+    from streamauth.models.mia import mia
 
 __all__ = [
     "Authenticator",
@@ -34,10 +35,11 @@ __all__ = [
     "StoreError",
     "StreamAuthError",
     "UnknownPersonError",
+    "mia",
 ]
 
 # These bring heavy libraries with them, so they are imported on first use.
-_MODULES = {"Authenticator": "api", "Progress": "engine.collector", "Reading": "engine.reading"}
+_MODULES = {"Authenticator": "api", "Progress": "engine.collector", "Reading": "engine.reading", "mia": "models.mia"}
 
 
 def __getattr__(name: str) -> Any:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from streamauth.engine.gallery import Gallery
     from streamauth.engine.reading import Reading
     from streamauth.features.sample import Sample
+    from streamauth.runtime.catalog import Rig
     from streamauth.runtime.loop import Source
     from streamauth.runtime.roster import Roster
 
@@ -67,11 +68,10 @@ class Authenticator:
 
         self.check_enrolment(name, mode)
         if files is None:
-            sample = guided_sample(self.devices(), watch)
+            sample = guided_sample(self.devices(), self.rig.detector, watch)
         else:
-            sample = sample_from_files(
-                [Recording(f) for f in ([files] if isinstance(files, str | PathLike) else files)]
-            )
+            recordings = [Recording(file) for file in ([files] if isinstance(files, str | PathLike) else files)]
+            sample = sample_from_files(recordings, self.rig.detector)
         return self.enroll_sample(name, sample, mode)
 
     def verify(self, name: str, file: File | None = None, *, watch: Callable[[Reading], None] | None = None) -> Result:
@@ -93,11 +93,25 @@ class Authenticator:
     # What follows serves the window and the commands, and is not part of the documented API.
 
     @cached_property
+    def rig(self) -> Rig:
+        from streamauth.runtime.catalog import chosen_rig
+
+        return chosen_rig(self.settings, self.home)
+
+    @cached_property
     def roster(self) -> Roster:
-        from streamauth.runtime.catalog import chosen_streams
         from streamauth.runtime.roster import Roster
 
-        return Roster(self._people, chosen_streams(self.settings, self.home))
+        return Roster(self._people, self.rig.streams)
+
+    def reload(self) -> None:
+        """Take up models that were installed since."""
+        for name in ("rig", "roster"):
+            vars(self).pop(name, None)
+        self._galleries.clear()
+
+    def should_offer_models(self) -> bool:
+        return not self._people.records() and self.settings.models is None and not any(self.home.models.glob("*.onnx"))
 
     def check_enrolment(self, name: str, mode: Mode) -> Record | None:
         """Refuse, before anything is recorded, what could not be saved. Returns the record that would give way."""
@@ -112,7 +126,10 @@ class Authenticator:
         return existing
 
     def enroll_sample(self, name: str, sample: Sample, mode: Mode) -> Person:
+        from streamauth.neural.library import Library
+
         existing = self.check_enrolment(name, mode)
+        Library(self.home, self.settings).remember(list(self.rig.models))
         self.roster.save(canonical(name), sample, self.settings.keep_samples, existing, add=mode == "add")
         return self._person(self._record(name))
 
@@ -128,7 +145,9 @@ class Authenticator:
         claimed = None if name is None else self._record(name)
         ids = [record.id for record in ([claimed] if claimed else self._people.records())]
         if name not in self._galleries or self._galleries[name][0] != ids:
-            self._galleries = {name: (ids, Gallery(self.roster.streams, self.roster.templates(claimed)))}
+            self._galleries = {
+                name: (ids, Gallery(self.roster.streams, self.roster.templates(claimed), self.rig.detector))
+            }
         return Engine(self._galleries[name][1], chosen_policy(self.settings, endless), candidates)
 
     def devices(self, engine: Engine | None = None) -> Source:

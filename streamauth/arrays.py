@@ -24,6 +24,11 @@ def spread(count: int, limit: int) -> Array:
     return np.linspace(0, count - 1, min(count, limit)).round().astype(int)
 
 
+def prefixed(prefix: str, arrays: Arrays) -> Arrays:
+    """For one archive to hold several models. Floats become single precision."""
+    return {f"{prefix}_{k}": v.astype(np.float32) if v.dtype.kind == "f" else v for k, v in arrays.items()}
+
+
 def pack(arrays: Mapping[str, Any]) -> bytes:
     """Named arrays as an ``.npz`` archive."""
     buffer = io.BytesIO()

@@ -43,6 +43,6 @@ def save_model(name: str, arrays: Arrays) -> None:
     fingerprint.cache_clear()
 
 
-def as_bytes(rows: Array) -> Array:
+def as_bytes(rows: Array, top: int = 127) -> Array:
     """Each row's direction in eight bits, for matrices whose rows' lengths are kept apart or do not matter."""
-    return np.round(rows * (127 / np.abs(rows).max(axis=-1, keepdims=True))).astype(np.int8)
+    return np.round(rows * (top / np.abs(rows).max(axis=-1, keepdims=True))).astype(np.int8)

@@ -2,6 +2,8 @@
 
 NOT_A_LOGIN = "This shows a match, not a login: liveness is not checked."
 
+MODELS_OFFER = "Download the neural face models YuNet and SFace (39 MB, from huggingface.co)"
+
 PASSAGE = (
     "Seven yellow boats drifted past the old stone bridge just before noon. A young chef on the quay was "
     "measuring fresh ginger, four ripe peaches and a jug of thick cream. She waved, laughed, and asked whether "

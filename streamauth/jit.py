@@ -36,7 +36,7 @@ def kernel(function: F) -> F:
 
     Numba's cache misses edits to a callee in another file, so a kernel calls only kernels of its own file.
     """
-    options = {"nogil": True, "fastmath": _FASTMATH, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "fastmath": _FASTMATH, "error_model": "numpy"}
     try:
         return cast(F, njit(cache=True, **options)(function))
     except RuntimeError:

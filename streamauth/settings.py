@@ -18,13 +18,13 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
-    false_accept_rate: float = Field(1e-4, ge=1e-9, le=0.05)
-    attempt_s: float = Field(10.0, ge=2, le=120)
-    memory_s: float = Field(4.0, ge=1.5, le=60)
-    cover_s: float = Field(2.0, ge=0.3, le=10)
+    false_accept_rate: float = Field(default=1e-4, ge=1e-9, le=0.05)
+    attempt_s: float = Field(default=10.0, ge=2, le=120)
+    memory_s: float = Field(default=4.0, ge=1.5, le=60)
+    cover_s: float = Field(default=2.0, ge=0.3, le=10)
     keep_samples: bool = True
     preset: Literal["default", "paper"] = "default"
-    streams: list[str] | None = Field(None, min_length=1)
+    streams: list[str] | None = Field(default=None, min_length=1)
     fusion: str = "reliability"
     models: str | None = None
     camera: str | int | None = None

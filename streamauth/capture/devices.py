@@ -27,7 +27,7 @@ def cameras() -> list[Device]:
     links = [link for kind in ("by-path", "by-id") for link in sorted(Path("/dev/v4l", kind).glob("*"))]
     stable = {str(link.resolve()): str(link) for link in links}
     found = sorted(enumerate_cameras(_CAMERA_BACKEND), key=lambda camera: camera.index)
-    return [Device(camera.index, camera.name, stable.get(camera.path, camera.name)) for camera in found]
+    return [Device(camera.index, camera.name, stable.get(str(camera.path), camera.name)) for camera in found]
 
 
 def portaudio() -> ModuleType:

@@ -1,7 +1,9 @@
 """What the commands share."""
 
+import sys
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from streamauth.api import Authenticator
@@ -17,6 +19,11 @@ def authenticator(options: Namespace) -> Authenticator:
     return Authenticator(**overrides(options))
 
 
+def agrees(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Aligned columns that are never cut or wrapped, so a name can be copied from them."""
     from rich.cells import cell_len
@@ -27,3 +34,22 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         print(
             "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)).rstrip()
         )
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """Gives a function that is told a stage, how much of it is done, and its total."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress, TaskID
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bars:
+        tasks: dict[str, TaskID] = {}
+
+        def report(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(escape(stage))
+            bars.update(tasks[stage], completed=done, total=total)
+
+        yield report

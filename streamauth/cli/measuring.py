@@ -2,30 +2,11 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from rich.console import Console
-from rich.progress import Progress, TaskID
-
-from streamauth.cli.common import authenticator, print_table
+from streamauth.cli.common import authenticator, print_table, progress_bars
 from streamauth.errors import SettingsError
 from streamauth.evaluation.manifest import read_manifest
-from streamauth.evaluation.workshop import Report, workshop
-
-
-@contextmanager
-def progress_bars() -> Iterator[Report]:
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bars:
-        tasks: dict[str, TaskID] = {}
-
-        def report(stage: str, done: int, total: int) -> None:
-            if stage not in tasks:
-                tasks[stage] = bars.add_task(stage)
-            bars.update(tasks[stage], completed=done, total=total)
-
-        yield report
+from streamauth.evaluation.workshop import workshop
 
 
 def evaluate(options: Namespace) -> int:

@@ -82,12 +82,20 @@ def make_parser() -> argparse.ArgumentParser:
     command("remove", "people:remove", "erase a person").add_argument("name", metavar="NAME")
     command("devices", "inventory:devices", "list cameras and microphones", json=True)
     command("plugins", "inventory:plugins", "list streams, fusion rules and plugins", json=True)
+    models = command("models", "models:show", "list the neural models", json=True).add_subparsers(metavar="ACTION")
+    command("fetch", "models:fetch", "download YuNet and SFace from their publisher", within=models)
+    command("forget", "models:forget", "go on without models that are gone", within=models)
 
     evaluate = command("evaluate", "measuring:evaluate", "measure error rates on a manifest of files", json=True)
     calibrate = command("calibrate", "measuring:calibrate", "refit the streams' calibration on a site's own files")
     for each in (evaluate, calibrate):
         each.add_argument("manifest", metavar="MANIFEST", type=Path, help="a CSV file with columns person,role,file")
         each.add_argument("--aligned", action="store_true", help="pictures are already cropped faces")
+    reproduce = command("reproduce", "reproducing:reproduce", "print the two papers' tables", json=True)
+    about = "holds any of yale/aligned, voices.csv, talking.csv, clean.csv and harsh.csv"
+    reproduce.add_argument("folders", metavar="FOLDER", type=Path, nargs="+", help=about)
+    reproduce.add_argument("--only", type=_names, metavar="A,B", help="some of yale, voices, talking, clean, harsh")
+    for each in (evaluate, calibrate, reproduce):
         each.add_argument("--jobs", metavar="N", type=_count, default=1, help="how many cores to use (default: 1)")
     evaluate.add_argument("--scores", metavar="OUT.csv", type=Path, help="write every trial's score and decision")
     evaluate.add_argument("--report", metavar="DIR", type=Path, help="write a page with plots, and all the figures")

@@ -6,23 +6,27 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from streamauth.api import Authenticator
-from streamauth.cli.common import authenticator, print_table
+from streamauth.cli.common import agrees, authenticator, print_table
 from streamauth.errors import EnrolmentError
 from streamauth.gui.display import has_display
-from streamauth.guidance import PASSAGE, consent_text
+from streamauth.guidance import MODELS_OFFER, PASSAGE, consent_text
 from streamauth.results import Person
 
 
 def enroll(options: Namespace) -> int:
     site = authenticator(options)
     site.check_enrolment(options.name, options.mode)
+    should_hint = options.files and site.should_offer_models()
     person = site.enroll(options.name, options.files, mode=options.mode) if options.files else _live(site, options)
     print(f"Enrolled {person.name} from {person.portraits} views of the face and {person.speech_s:.0f} s of speech.")
+    if should_hint:
+        print("Optional: 'streamauth models fetch' adds neural face models (39 MB).")
     return 0
 
 
 def _live(site: Authenticator, options: Namespace) -> Person:
     from streamauth.capture.live import checked_source
+    from streamauth.cli.models import download
     from streamauth.cli.terminal import TerminalView
 
     checked_source(site.settings)
@@ -32,9 +36,10 @@ def _live(site: Authenticator, options: Namespace) -> Person:
         if person := enrol_in_window(site, options.name, options.mode):
             return person
         raise EnrolmentError("The enrolment was cancelled. Nothing was saved.")
-    print(f"{consent_text(site.settings.keep_samples)}\nDo you agree? [y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if not agrees(f"{consent_text(site.settings.keep_samples)}\nDo you agree?"):
         raise EnrolmentError("Consent was not given. Nothing was recorded.")
+    if site.should_offer_models() and agrees(f"{MODELS_OFFER}?"):
+        download(site)
     print(f"\nFace the camera and read this aloud:\n\n{PASSAGE}\n", file=sys.stderr)
     with TerminalView() as view:
         return site.enroll(options.name, mode=options.mode, watch=view.show)

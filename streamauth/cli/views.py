@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from streamauth.cli.common import authenticator, overrides
+from streamauth.cli.common import agrees, authenticator, overrides
 from streamauth.errors import DeviceError
 from streamauth.gui.display import has_display
 
@@ -21,10 +21,8 @@ def live(options: Namespace) -> int:
         trouble = "There is no display for the window. 'streamauth identify' works in a terminal."
     except DeviceError as error:
         trouble = str(error)
-    if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
-        print(f"{trouble} Watch the demo instead? [Y/n] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip(" ").lower() in ("\n", "y\n", "yes\n"):
-            return _terminal_demo(options)
+    if sys.stdin and sys.stdin.isatty() and agrees(f"{trouble} Watch the demo instead?"):
+        return _terminal_demo(options)
     raise DeviceError(f"{trouble} 'streamauth demo' needs no devices.")
 
 
@@ -41,8 +39,8 @@ def demo(options: Namespace) -> int:
 
 def _terminal_demo(options: Namespace) -> int:
     from streamauth.cli.terminal import TerminalView
-    from streamauth.runtime.demo import play_demo
-    from streamauth.runtime.events import Caption, Step, Verdict
+    from streamauth.live.demo import play_demo
+    from streamauth.live.events import Caption, Step, Verdict
 
     print("streamauth demo. The cast is simulated: nobody in it is real.")
     with TerminalView() as view:

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from streamauth.arrays import Array, spread
 from streamauth.chunks import Batch
 from streamauth.engine.senses import Scene, Senses
+from streamauth.engine.sight import LEAST_QUALITY
+from streamauth.features.detector import Detector
 from streamauth.features.face import Face
 from streamauth.features.geometry import PORTRAIT, eye_distance_px
 from streamauth.features.moment import Moment
@@ -22,7 +25,7 @@ MOST_PORTRAITS, MOST_MOUTHS, MOST_SOUND_S = 24, 900, 40.0
 _GUIDED_SPEECH_S, _GUIDED_FACE_S = 14.0, 12.0  # Reading aloud gives this in about 20 seconds.
 _PAUSE_FRAMES = 25  # Kept on each side of speech, so that the detector hears the room too.
 _PORTRAIT_EVERY_S = 0.24
-_LEAST_QUALITY, _LEAST_EYE_DISTANCE_PX = 0.35, 18
+_LEAST_EYE_DISTANCE_PX = 18
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,9 +51,9 @@ class _Portrait(NamedTuple):
 
 
 class Collector:
-    def __init__(self, guided: bool = False) -> None:
+    def __init__(self, detector: Detector | None = None, guided: bool = False) -> None:
         """A `guided` enrolment starts again when another face appears, and takes no sound while the face is unseen."""
-        self._guided = guided
+        self._detector, self._guided = detector, guided
         self._clear()
         self.next_source()
 
@@ -65,7 +68,7 @@ class Collector:
         """Call before the batches of another file."""
         self.source_has_face = self.source_has_speech = False
         self._troubles: Counter[Reason] = Counter()
-        self._senses = Senses(cover_s=np.inf)
+        self._senses = Senses(np.inf, self._detector)
         self._lead_in: deque[Array] = deque(maxlen=_PAUSE_FRAMES)
         self._levels: deque[tuple[float, float, bool]] = deque(maxlen=100)
         self._quiet_frames, self._portrait_s = _PAUSE_FRAMES, -np.inf
@@ -142,10 +145,10 @@ def _flaw(face: Face) -> Reason | None:
         return Reason.TOO_DARK
     if eye_distance_px(face.pose) < _LEAST_EYE_DISTANCE_PX:
         return Reason.TOO_FAR
-    return Reason.UNCLEAR if face.quality < _LEAST_QUALITY else None
+    return Reason.UNCLEAR if face.quality < LEAST_QUALITY else None
 
 
 def _best(portraits: list[_Portrait], limit: int) -> list[_Portrait]:
     """The best of each of `limit` stretches of time."""
     edges = spread(len(portraits) + 1, limit + 1)
-    return [max(portraits[a:b], key=lambda p: p.quality) for a, b in zip(edges, edges[1:], strict=False)]
+    return [max(portraits[a:b], key=lambda p: p.quality) for a, b in pairwise(edges)]

@@ -12,7 +12,7 @@ from streamauth.engine.gallery import Gallery
 from streamauth.engine.policy import LEAST_S, MARGIN, SUPPORT, Policy
 from streamauth.engine.reading import Reading
 from streamauth.engine.senses import Scene, Senses
-from streamauth.engine.track import Sums, Track
+from streamauth.engine.track import Sums, tracks_for
 from streamauth.features.moment import Moment
 from streamauth.reasons import Reason
 from streamauth.scoring.fusion import pooled
@@ -28,12 +28,13 @@ class Engine:
         """With `candidates` of 1, each person is judged as if nobody else were enrolled."""
         self.gallery, self.policy, self._people = gallery, policy, gallery.names
         self._threshold = policy.threshold(candidates or len(gallery.names))
-        self._senses = Senses(policy.cover_s)
-        self.tracks = [Track(*pair, len(self._people)) for pair in zip(gallery.streams, gallery.scorers, strict=True)]
+        self._senses = Senses(policy.cover_s, gallery.detector)
+        self.tracks = tracks_for(gallery)
         self._names = tuple(stream.name for stream in gallery.streams)
         trusts = [stream.calibration.trust if stream.calibration else 0.0 for stream in gallery.streams]
         belongs = [[stream.modality in (m, "both") for stream in gallery.streams] for m in _MODALITIES]
         self._trusts = np.array(belongs, float).reshape(2, -1) * trusts
+        self._has_say = self._trusts.any(0)
         self._members = [np.flatnonzero(row).tolist() for row in self._trusts]
         self._coverage, self._deviation = np.zeros((2, len(self.tracks), len(self._people)))
         self._first_s = self._last_s = math.nan
@@ -62,10 +63,11 @@ class Engine:
             active[s] = track.observe(moment, self._coverage[s], self._deviation[s])
             if not active[s]:
                 self._coverage[s] = self._deviation[s] = 0
+        active &= self._has_say
         rule, count = self.policy.rule, int(np.count_nonzero(active))
         weights = rule.weigh(self._coverage, self._deviation, active)
         for s, track in enumerate(self.tracks):
-            track.weigh(weights[s], count, rule.graded, keep)
+            track.weigh(weights[s] * count if active[s] else 1.0, rule.graded, keep)
 
         evidence, (face, voice), seconds = self._evidence([track.recent for track in self.tracks])
         scores, self._toll = face + voice, self.policy.toll(moment.time_s - self._first_s)

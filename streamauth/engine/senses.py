@@ -9,6 +9,7 @@ import numpy as np
 from streamauth.arrays import RATE_HZ, Array
 from streamauth.chunks import Batch, Picture
 from streamauth.engine.sight import Glimpse, Sight
+from streamauth.features.detector import Detector
 from streamauth.features.moment import Moment
 from streamauth.features.speech import SILENCE_DB, SpeechAnalyser
 from streamauth.reasons import Reason
@@ -37,9 +38,9 @@ class Scene:
 class Senses:
     """Moments depend on the stamps in the data alone, and never on how it was cut into batches."""
 
-    def __init__(self, cover_s: float) -> None:
+    def __init__(self, cover_s: float, detector: Detector | None = None) -> None:
         self._cover_s = cover_s
-        self._sight, self._analyse = Sight(), SpeechAnalyser()
+        self._sight, self._analyse = Sight(detector), SpeechAnalyser()
         self._waiting: deque[tuple[int, Array]] = deque()
         self._time_s = 0.0
         self._started = self._has_face = False

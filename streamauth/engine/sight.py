@@ -8,6 +8,7 @@ import numpy as np
 from streamauth.arrays import Array, unit
 from streamauth.chunks import Picture
 from streamauth.features.aligner import Fit
+from streamauth.features.detector import Detector
 from streamauth.features.face import Face
 from streamauth.features.tracker import Tracker, brightness, fit_cropped
 from streamauth.jit import kernel
@@ -17,7 +18,7 @@ KEY_EVERY_S = 0.125
 """The costly descriptions of a face are made at most this often."""
 _GRACE_S = 0.25  # Outlasts an infrared camera's unlit frames, and the time between key frames.
 _FROZEN_AFTER_S = 0.8
-_USABLE_QUALITY = 0.3
+LEAST_QUALITY, _TELLING_QUALITY = 0.15, 0.35
 _DARK = 24
 
 
@@ -52,15 +53,15 @@ def _cells(region: Array) -> Array:
 
 
 class Sight:
-    def __init__(self) -> None:
-        self._tracker, self._stillness = Tracker(), _Stillness()
+    def __init__(self, detector: Detector | None) -> None:
+        self._tracker, self._stillness = Tracker(detector), _Stillness()
         self._last: Picture | None = None
         self._found_s = self._changed_s = self._key_s = -np.inf
         self._look = np.empty(0)
         self._print: Array | None = None
         self._doubts = 0
         self._is_confirmed = False
-        self._brightness = 0.0
+        self._brightness = self._best_quality = 0.0
         self.confirmed_s = -np.inf
         """When the face was last seen clearly enough to say that it is still the same."""
 
@@ -85,15 +86,17 @@ class Sight:
 
     def _compare(self, face: Face, time_s: float) -> Glimpse:
         """One unlike frame is doubted, and is no evidence. Two in a row are another person."""
-        self._is_confirmed = False
-        if face.quality < _USABLE_QUALITY:
+        self._is_confirmed = is_other = False
+        likeness = 1.0 if self._print is None else float(face.print @ unit(self._print))
+        # A poor frame cannot show another person. It can still show the same one: a full beard always looks poor.
+        if face.quality < _TELLING_QUALITY and (face.quality < LEAST_QUALITY or likeness < 0.4):
             return Glimpse(face.landmarks, None if self._doubts else face, not self._doubts)
-        is_other = False
-        if self._print is not None and face.print @ unit(self._print) < 0.5 * face.quality:
+        if likeness < 0.5 * min(face.quality, self._best_quality):
             self._doubts += 1
             if self._doubts < 2:
                 return Glimpse(face.landmarks)
             is_other, self._print = True, None
+        self._best_quality = face.quality if self._print is None else max(self._best_quality, face.quality)
         weighted = face.print * face.quality**2
         self._print = weighted if self._print is None else 0.9 * self._print + weighted
         self._doubts, self._is_confirmed, self.confirmed_s = 0, True, time_s

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from streamauth.arrays import Array
+from streamauth.engine.gallery import Gallery
 from streamauth.features.moment import Moment
 from streamauth.models.calibration import Calibration
 from streamauth.scoring import fusion, reliability
@@ -88,15 +89,19 @@ class Track:
             self._active_until_s = moment.time_s + frames.seconds + _HOLD_S
         return moment.time_s < self._active_until_s
 
-    def weigh(self, weights: Array, streams: int, graded: bool, keep: float) -> None:
-        """Fade the recent sums and add the frames just observed. An equal share among the `streams` counts as 1."""
+    def weigh(self, shares: Array | float, graded: bool, keep: float) -> None:
+        """Fade the recent sums and add the frames just observed. `shares` is 1 for an even share of the weight."""
         self.recent.fade(keep)
         if self._new:
             (frames, scores, grades), self._new = self._new, None
-            self._shares[: self._people] = weights * streams
+            self._shares[: self._people] = shares
             for sums in (self.recent, self.whole):
                 sums.add(frames, scores, grades if graded else np.ones_like(grades), self._shares)
 
     def evidence(self, sums: Sums) -> Array:
         """Per person, the log-likelihood ratio against a stranger."""
         return np.minimum(fusion.evidence(sums.values, sums.scores, self._curve), self._calibration.limit)
+
+
+def tracks_for(gallery: Gallery) -> list[Track]:
+    return [Track(*pair, len(gallery.names)) for pair in zip(gallery.streams, gallery.scorers, strict=True)]

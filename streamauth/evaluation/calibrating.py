@@ -1,6 +1,7 @@
 """Fits each stream's calibration on trials whose answers are known."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
@@ -8,11 +9,14 @@ from scipy.optimize import minimize
 from streamauth.arrays import Array
 from streamauth.engine.gallery import Gallery
 from streamauth.engine.senses import Senses
-from streamauth.engine.track import Track
+from streamauth.engine.track import Track, tracks_for
 from streamauth.errors import SettingsError
+from streamauth.evaluation.manifest import Manifest
+from streamauth.evaluation.workshop import Bench, Workshop
 from streamauth.models.calibration import Calibration
 from streamauth.runtime.loop import Source, run
 from streamauth.scoring.fusion import MASS, QUALITY, log_ratios
+from streamauth.streams.base import Stream
 
 _CHECKPOINTS_S = (0.1, 0.5, 1.0, 2.0, 4.0, 8.0)
 _GENUINE_PRIOR = 0.03  # Weighs the fit towards the high scores, where attempts are accepted.
@@ -25,7 +29,7 @@ def observations(source: Source, gallery: Gallery, face: str, voice: str) -> lis
     `face` and `voice` say whose they are.
     """
     people = len(gallery.names)
-    tracks = [Track(*pair, people) for pair in zip(gallery.streams, gallery.scorers, strict=True)]
+    tracks = tracks_for(gallery)
     owners = {"face": face, "voice": voice, "both": face if face == voice else None}
     rows: list[list[Array]] = [[] for _ in tracks]
 
@@ -35,11 +39,11 @@ def observations(source: Source, gallery: Gallery, face: str, voice: str) -> lis
         is_genuine = [name == owners[track.stream.modality] for name in gallery.names]
         taken.append(np.column_stack([track.whole.scores, quality, seconds, is_genuine]))
 
-    unused, ones = np.zeros(people), np.ones(people)
-    for moment, _ in run(source, Senses(cover_s=np.inf)):
+    unused = np.zeros(people)
+    for moment, _ in run(source, Senses(np.inf, gallery.detector)):
         for track, taken in zip(tracks, rows, strict=True):
             track.observe(moment, unused, unused)
-            track.weigh(ones, 1, graded=True, keep=1)
+            track.weigh(1, graded=True, keep=1)
             if len(taken) < len(_CHECKPOINTS_S) and track.whole.seconds >= _CHECKPOINTS_S[len(taken)]:
                 note(track, taken)
     for track, taken in zip(tracks, rows, strict=True):
@@ -48,8 +52,11 @@ def observations(source: Source, gallery: Gallery, face: str, voice: str) -> lis
     return [np.vstack([np.empty((0, 4)), *taken]) for taken in rows]
 
 
-def fit_calibration(name: str, probes: Iterable[Array]) -> Calibration:
-    """Logistic regression in the form of `log_ratios`, on the `observations` of one stream."""
+def fit_calibration(name: str, probes: Iterable[Array], capped: bool = False) -> Calibration:
+    """Logistic regression in the form of `log_ratios`, on the `observations` of one stream.
+
+    If `capped`, the likelihood ratio never exceeds the number of impostor trials, which could not show more.
+    """
     probes = [rows for rows in probes if len(rows)]
     lasts: Sequence[Array] = [rows[rows[:, 2] == rows[-1, 2], 3] for rows in probes]
     genuine_trials = int(sum(last.sum() for last in lasts))
@@ -81,4 +88,16 @@ def fit_calibration(name: str, probes: Iterable[Array]) -> Calibration:
     bounds = [(-4, 1), (-6, 2), (0, 3), (-10, 20), (-10, 10), (-10, 10)]
     best = curve(minimize(cost, [-1.5, 0, 0.5, 2, 0, 0], method="L-BFGS-B", bounds=bounds).x)
     strength = log_ratios(scores, quality, seconds, best)[genuine & (seconds >= np.median(seconds))].mean()
-    return Calibration(tuple(float(f"{value:.5g}") for value in best), round(max(strength, 0.1) ** 2, 3))  # type: ignore[arg-type]
+    limit = round(float(np.log(impostor_trials)), 2) if capped else Calibration.limit
+    a, b, c, d, e, f = (float(f"{value:.5g}") for value in best)
+    return Calibration((a, b, c, d, e, f), round(float(np.clip(strength, 0.1, limit)) ** 2, 3), limit)
+
+
+def _observe(bench: Bench, probe: tuple[Path, str, str]) -> list[Array]:
+    return observations(bench.recording(probe[0]), bench.engine().gallery, *probe[1:])
+
+
+def calibrate_on_manifest(shop: Workshop, manifest: Manifest) -> dict[Stream, Calibration]:
+    probes = shop.map("Scoring", _observe, [(probe.path, *manifest.owners(probe)) for probe in manifest.probes])
+    streams = shop.bench.authenticator.roster.streams
+    return {s: fit_calibration(s.name, [rows[n] for rows in probes], capped=True) for n, s in enumerate(streams)}

@@ -28,7 +28,7 @@ def _det_curve(trials: Trials) -> Figure:
         rejects, accepts = (
             ndtri(rate.clip(6e-5, 1 - 1e-6)) for rate in error_curve(scores[face & voice], scores[~face & ~voice])
         )
-        axes.plot(accepts, rejects, label=name, **({"color": "black", "linewidth": 2.2} if name == "fused" else {}))
+        axes.plot(accepts, rejects, label=name, color="black" if name == "fused" else None)
     axes.plot(limits, limits, ":", color="grey", label="equal errors")
     for set_ticks in (axes.set_xticks, axes.set_yticks):
         set_ticks(ndtri(ticks / 100), [f"{tick:g}" for tick in ticks])

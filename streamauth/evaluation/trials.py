@@ -1,7 +1,7 @@
 """Scores every probe of a manifest against every enrolled person."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,9 +32,13 @@ class Trials:
         return ~np.isnan(self.seconds)
 
     def owned(self) -> tuple[Array, Array]:
-        """Whether the probe has that person's face, and whether it has their voice."""
-        owners = np.array([self.manifest.owners(probe) for probe in self.manifest.probes])
-        return owners[:, :1] == self.people, owners[:, 1:] == self.people
+        return owned(self.manifest, self.people)
+
+
+def owned(manifest: Manifest, people: Sequence[str]) -> tuple[Array, Array]:
+    """Per probe and person, whether it has their face, and whether it has their voice."""
+    owners = np.array([manifest.owners(probe) for probe in manifest.probes])
+    return owners[:, :1] == np.array(people), owners[:, 1:] == np.array(people)
 
 
 def _probe(bench: Bench, path: Path) -> Array:
@@ -63,7 +67,7 @@ def as_text(cell: str) -> str:
 
 
 def write_scores(path: Path, trials: Trials, with_streams: bool = False) -> None:
-    def number(value: float, form: str = ".6f") -> str:
+    def number(value: Array | float, form: str = ".6f") -> str:
         return format(value, form) if np.isfinite(value) else ""
 
     extra, people, accepted = trials.streams if with_streams else {}, trials.people, trials.accepted

@@ -71,8 +71,10 @@ def _start_worker() -> None:
 
 def _enrol(bench: Bench, person: tuple[str, list[Path]]) -> str:
     try:
-        sample = sample_from_files([bench.recording(path) for path in person[1]], strict=False)
-        bench.authenticator.enroll_sample(person[0], sample, "new")
+        sample = sample_from_files(
+            [bench.recording(path) for path in person[1]], bench.authenticator.rig.detector, strict=False
+        )
+        bench.authenticator.roster.save(person[0], sample, keep_sample=False, existing=None, add=False)
     except EnrolmentError as error:
         return f"{person[0]!r} could not be enrolled. {error}"
     return ""
@@ -101,7 +103,7 @@ def workshop(
     surveys = [survey(path) for paths in manifest.enrolments.values() for path in paths]
     has = {"face": any(s.video is not None for s in surveys), "voice": any(s.audio is not None for s in surveys)}
     modalities = frozenset(name for name, found in (has | {"both": all(has.values())}).items() if found)
-    if not any(stream.modality in modalities for stream in site.roster.streams):
+    if not any(stream.modality in modalities for stream in site.rig.streams):
         raise SettingsError("The manifest's enrolment files hold nothing for the chosen streams.")
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="streamauth-"))

@@ -1,6 +1,6 @@
 """Landmarks, and the maps between a picture and an upright face.
 
-Shapes are (landmarks, 2) arrays of x and y. In *face units* the pupils of an average face lie at (-0.5, 0) and (0.5, 0).
+Shapes are (landmarks, 2) arrays of x and y. In *face units* an average face's pupils lie at (-0.5, 0) and (0.5, 0).
 A *pose* is the 2x3 similarity that takes face units to the pixels of some picture.
 """
 
@@ -33,11 +33,9 @@ EYES, MOUTH_CORNERS = [0, 1], [8, 9]
 NOSE, UPPER_LIP, LOWER_LIP = 21, 22, 23
 
 # The landmarks that fix the pose, and where they lie on the average face.
-_ANCHORS = np.array([0, 1, 2, 3, 4, 5, 6, 7, NOSE, UPPER_LIP])
-_ANCHOR_PLACES = np.array(
-    [[-0.52, 0.02], [0.52, 0.02], [-0.72, 0.03], [0.72, 0.03], [-0.28, 0.06], [0.28, 0.06], [-0.3, 0.59], [0.3, 0.59]]
-    + [[0, 0.75], [0, 1.01]]
-)
+_ANCHORS = np.array([*range(8), NOSE, UPPER_LIP])
+_RIGHT_PLACES = ((0.52, 0.02), (0.72, 0.03), (0.28, 0.06), (0.3, 0.59))
+_ANCHOR_PLACES = np.array([*((side * x, y) for x, y in _RIGHT_PLACES for side in (-1, 1)), (0, 0.75), (0, 1.01)])
 
 
 def landmarks_of(outline: Array) -> Array:

@@ -8,10 +8,11 @@ import numpy as np
 from streamauth.arrays import Array
 from streamauth.assets import model
 from streamauth.features.aligner import FIRST_TRACKING_STEP, Aligner, Fit
-from streamauth.features.detector import CascadeDetector
+from streamauth.features.detector import Detector, cascade
 from streamauth.features.geometry import eye_distance_px, pose_of
 
-_FOUND, _HELD = 0.75, 0.4  # The presence needed to take up a face, and to keep it.
+# The presence needed to take up a face on a guess, and to take one up from the detector or keep it.
+_GUESSED, _HELD = 0.8, 0.4
 _BANDS = ((0.36, 1.0), (0.2, 0.44), (0.115, 0.25))  # Face widths as shares of the picture, cheapest to search first.
 _SEARCH_EVERY_S, _RETRY_EVERY_S, _RIVALS_EVERY_S = 0.15, 0.09, 1.5
 _RIVAL_SIZE = 0.75
@@ -37,8 +38,8 @@ def fit_cropped(picture: Array) -> Fit:
 
 
 class Tracker:
-    def __init__(self) -> None:
-        self._aligner, self._detect = shipped_aligner(), CascadeDetector()
+    def __init__(self, detector: Detector | None = None) -> None:
+        self._aligner, self._detect = shipped_aligner(), detector or cascade()
         self._shape: Array | None = None
         self._seen_s = self._retried_s = self._searched_s = -np.inf
         self._rivals_due_s = 0.0
@@ -70,9 +71,9 @@ class Tracker:
             return self._take_up(picture, [pose_of(self._shape)])
         return None
 
-    def _take_up(self, picture: Array, poses: list[Array]) -> Fit | None:
+    def _take_up(self, picture: Array, poses: list[Array], least: float = _GUESSED) -> Fit | None:
         fits = [self._aligner.find(picture, pose) for pose in poses[:3]]
-        fits = [fit for fit in fits if fit.presence > _FOUND and _lies_within(fit.shape, picture)]
+        fits = [fit for fit in fits if fit.presence > least and _lies_within(fit.shape, picture)]
         return max(fits, key=lambda fit: fit.quality * eye_distance_px(pose_of(fit.shape)), default=None)
 
     def _search(self, picture: Array, time_s: float) -> Fit | None:
@@ -83,7 +84,7 @@ class Tracker:
         turn = _BANDS[(0, 1, 0, 1, 2)[self._searches % 5] if idle else self._searches % 3]
         self._searches += 1
         for smallest, largest in _BANDS if first else [turn]:
-            if fit := self._take_up(picture, self._detect(picture, smallest * side, largest * side)):
+            if fit := self._take_up(picture, self._detect(picture, smallest * side, largest * side), _HELD):
                 self._rivals_due_s = min(self._rivals_due_s, time_s)
                 return fit
         # A turned or tilted face escapes the cascade, but people mostly sit in the middle.

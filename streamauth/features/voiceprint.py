@@ -1,8 +1,10 @@
 """The voice stream's frames: every 40 ms, four cepstral vectors and a small network's embedding."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from streamauth.arrays import Array, Arrays, Windower
+from streamauth.arrays import Array, Windower
 from streamauth.features.linear import Network, affine
 from streamauth.features.spectrum import BANDS, HOP_S, cepstra
 from streamauth.jit import kernel
@@ -13,17 +15,33 @@ MIDDLE = slice(7, 7 + STRIDE)
 """The 10 ms frames of a window that it stands for. The rest is context."""
 LAYER_SPANS = ((5, 2), (3, 2), (3, 1), (1, 1))
 """Per hidden layer of the network, how many outputs of the layer before it joins, and how far it then steps."""
-CEPSTRA, SLOPES = 48, 20
-SIZE = CEPSTRA + SLOPES
-"""The length of a cepstral vector: MFCCs, then the slopes of loudness and of the first MFCCs."""
+CEPSTRA, SLOPES = 48, 40
 
 
-def cepstral_vectors(log_bands: Array) -> Array:
-    """(n, frames, bands) to (n, frames - 4, SIZE). The slopes use up two frames at each end."""
-    count, frames, _ = log_bands.shape
-    static = cepstra(log_bands.reshape(-1, BANDS), CEPSTRA).reshape(count, frames, CEPSTRA)
-    moving = np.concatenate((log_bands.sum(2, keepdims=True) / 8, static[..., : SLOPES - 1]), axis=2)
-    return np.concatenate((static[:, 2:-2], moving[:, 4:] - moving[:, :-4]), axis=2)
+class Spoken(NamedTuple):
+    """Windows that hold speech."""
+
+    windows: Array
+    """(n, CONTEXT, bands) log mel power."""
+    quality: Array
+    """(n, STRIDE), of the middle frames."""
+    cepstra: Array
+    """(n * STRIDE, CEPSTRA + SLOPES): their MFCCs, then the slopes of loudness and of the first MFCCs."""
+
+
+@kernel
+def _with_slopes(static: Array, log_bands: Array) -> Array:
+    """A slope reaches two frames each way, so `static` has four more rows per window than come out."""
+    out = np.empty((len(log_bands) * STRIDE, CEPSTRA + SLOPES), np.float32)
+    for n in range(len(log_bands)):
+        for g in range(STRIDE):
+            row, at = out[n * STRIDE + g], n * (STRIDE + 4) + g + 2
+            for d in range(CEPSTRA):
+                row[d] = static[at, d]
+            row[CEPSTRA] = (log_bands[n, g + 4].sum() - log_bands[n, g].sum()) / 8
+            for d in range(SLOPES - 1):
+                row[CEPSTRA + 1 + d] = static[at + 2, d] - static[at - 2, d]
+    return out
 
 
 @kernel
@@ -65,18 +83,16 @@ def embeddings(log_bands: Array, model: Network) -> Array:
 
 
 class SpeechWindows:
-    """Call with consecutive frames for the windows that hold speech: (log bands, quality of the middle frames)."""
+    """Call with consecutive frames for the windows that they complete, if any holds speech."""
 
     def __init__(self) -> None:
         self._bands, self._quality = Windower(CONTEXT, STRIDE), Windower(CONTEXT, STRIDE)
 
-    def __call__(self, log_bands: Array, quality: Array) -> tuple[Array, Array]:
-        bands, quality = self._bands(log_bands), self._quality(quality)[:, MIDDLE]
-        spoken = quality.any(axis=1)
-        return bands[spoken], quality[spoken]
-
-
-def middle_vectors(windows: Array, model: Arrays) -> Array:
-    """The decorrelated cepstral vectors, (n * STRIDE, SIZE), of the frames that these windows stand for."""
-    vectors = cepstral_vectors(windows[:, MIDDLE.start - 2 : MIDDLE.stop + 2])
-    return affine(vectors.reshape(-1, SIZE), model["rotation"])
+    def __call__(self, log_bands: Array, quality: Array) -> Spoken | None:
+        windows, quality = self._bands(log_bands), self._quality(quality)[:, MIDDLE]
+        if not np.count_nonzero(quality):
+            return None
+        has_speech = quality.any(axis=1)
+        windows = windows[has_speech]
+        middle = windows[:, MIDDLE.start - 2 : MIDDLE.stop + 2].copy()
+        return Spoken(windows, quality[has_speech], _with_slopes(cepstra(middle.reshape(-1, BANDS), CEPSTRA), middle))

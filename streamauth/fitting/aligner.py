@@ -17,11 +17,11 @@ Generator = np.random.Generator
 
 def dressed(head: Head, rng: Generator) -> Head:
     """Sometimes add the glasses, beards and fringes that studio portraits lack."""
-    if rng.random() < 0.15:
+    if rng.random() < 0.25:
         head = with_hair(head, rng, beard=True)
     if rng.random() < 0.15:
         head = with_hair(head, rng, beard=False)
-    return with_glasses(head, rng) if rng.random() < 0.25 else head
+    return with_glasses(head, rng) if rng.random() < 0.3 else head
 
 
 def jittered(shape: Array, rng: Generator, amount: float) -> Array:
@@ -42,7 +42,7 @@ def ridge(inputs: Array, targets: Array, penalty: float) -> Array:
     return with_bias(weights, middle - weights @ centre)
 
 
-def fit_aligner(heads: Sequence[Head], rng: Generator, views: int = 12000) -> Arrays:
+def fit_aligner(heads: Sequence[Head], rng: Generator, views: int = 16000) -> Arrays:
     """Each step learns to undo the errors left by those before it, mixed with fresh errors of a similar size."""
     mean_shape = np.mean([head.shape for head in heads], axis=0)
     pictures, truths = [], []

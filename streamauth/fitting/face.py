@@ -28,7 +28,7 @@ def invented(people: Sequence[Person], rng: Generator) -> list[Head]:
     several = [person for person in people if len(person) > 1]
     pool = several if several and rng.random() < 0.75 else people
     sources = [[h.mirrored() for h in pool[n]] if rng.random() < 0.5 else pool[n] for n in rng.choice(len(pool), 5)]
-    reach, stretch = rng.uniform(0.3, 0.8), np.array([1, rng.normal(1, 0.03)])
+    reach, stretch = rng.uniform(0.3, 1.1), np.array([1, rng.normal(1, 0.055)])
     return [
         spliced(a, b, c, ((a.shape + b.shape + c.shape) / 3 + reach * (d.shape - e.shape)) * stretch)
         for a, b, c, d, e in zip(*sources, strict=False)
@@ -82,7 +82,7 @@ def _no_face(head: Head, rng: Generator) -> Array:
     """Clutter, or the hair, ear or collar beside a face, or a face upside down."""
     if rng.random() < 0.5:
         return clutter(rng, STAGE.size_px, STAGE.size_px)
-    move = cv2.getRotationMatrix2D((104, 104), rng.uniform(60, 300), rng.uniform(0.5, 2.5))
+    move: Array = cv2.getRotationMatrix2D((104, 104), rng.uniform(60, 300), rng.uniform(0.5, 2.5))
     move[:, 2] += rng.normal(0, 45, 2)
     return cv2.warpAffine(head.pixels, move, head.pixels.shape, borderMode=cv2.BORDER_REFLECT)
 
@@ -91,8 +91,8 @@ def fit_judge(people: Sequence[Person], aligner: Aligner, face: Arrays, rng: Gen
     """Presence is whether the landmarks found the face. Quality is how like the unspoiled view the print stays."""
     inputs, targets = [], []
     for n in range(views):
-        person = people[rng.integers(len(people))] if n % 3 == 0 else invented(people, rng)
-        view = varied(dressed(person[rng.integers(len(person))], rng), rng, 1.15)
+        person = people[int(rng.integers(len(people)))] if n % 3 == 0 else invented(people, rng)
+        view = varied(dressed(person[int(rng.integers(len(person)))], rng), rng, 1.15)
         clear = Face(view.pixels, Fit(view.shape_px))
         reference = faceprint(clear.crop, clear.crop_landmarks, face)
         start = moved(aligner.mean_shape, pose_of(view.shape_px))
@@ -103,7 +103,7 @@ def fit_judge(people: Sequence[Person], aligner: Aligner, face: Arrays, rng: Gen
             found = Face(picture, Fit(glance.shape))
             likeness = float(unit(faceprint(found.crop, found.crop_landmarks, face)) @ reference)
             inputs.append(features[0])
-            targets.append((np.clip((0.26 - error) / 0.14, 0, 1) * np.clip(likeness / 0.25, 0, 1), max(likeness, 0)))
+            targets.append((np.clip((0.32 - error) / 0.16, 0, 1) * np.clip(likeness / 0.15, 0, 1), max(likeness, 0)))
         first_step = rng.choice([0, FIRST_TRACKING_STEP])
         glance, _ = aligner.descend(picture := filmed(_no_face(view, rng), rng, rng.random()), start, first_step)
         inputs.append(aligner.descend(picture, glance.shape, FIRST_TRACKING_STEP)[1][0])

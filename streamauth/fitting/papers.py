@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import soxr
 
-from streamauth.arrays import RATE_HZ, Array, Arrays, unit
+from streamauth.arrays import RATE_HZ, Array, Arrays, prefixed, unit
 from streamauth.features.paper import KINDS, paper_cepstra, sample_features
 from streamauth.features.speech import SpeechAnalyser
 from streamauth.fitting.learning import class_means, fit_mixture
@@ -25,26 +25,22 @@ Generator = np.random.Generator
 _COMPONENTS = {"audio": 32, "video": 8, "video-raw": 8, "joined": 16}
 
 
-def _prefixed(prefix: str, arrays: Arrays) -> Arrays:
-    return {f"{prefix}_{key}": value.astype(np.float32) for key, value in arrays.items()}
-
-
 def fit_paper(faces: Sequence[Sequence[Head]], voices: Sequence[Sequence[Array]], rng: Generator) -> Arrays:
     """The background has no talking faces, so these are photos whose mouths are moved by someone's speech."""
     samples = [
         Site(n).sample(faces[n % len(faces)][-1], [np.concatenate(recordings)[: 9 * RATE_HZ]], rng)
         for n, recordings in enumerate(voices)
     ]
-    model = {}
+    model: Arrays = {}
     for kind in KINDS:
         frames = np.vstack([sample_features(kind, sample) for sample in samples])
-        model |= _prefixed(kind, fit_mixture(frames, _COMPONENTS[kind]).arrays())
+        model |= prefixed(kind, fit_mixture(frames, _COMPONENTS[kind]).arrays())
     return model
 
 
 def _signature_space(speakers: Sequence[Array], band_hz: tuple[int, int]) -> Arrays:
     """The mean signature, and a whitening of how one speaker's signature varies with the words."""
-    signatures, labels = [], []
+    signatures, labels = [], list[int]()
     for speech in speakers:
         spectra = log_spectra(second_windower()(voiced_speech(SpeechAnalyser()(speech))), band_hz)[:24]
         if len(spectra) >= 4:
@@ -67,4 +63,4 @@ def fit_mutual(voices: Sequence[Sequence[Array]], rng: Generator) -> Arrays:
     cepstra = np.vstack([paper_cepstra(SpeechAnalyser()(sound))[:1500] for sound in narrow[1::3]])
     telephone = _signature_space(narrow, TELEPHONE_HZ) | fit_mixture(cepstra, 64).arrays()
     del telephone["cohort"]
-    return _prefixed("wide", _signature_space(wide, WIDE_HZ)) | _prefixed("telephone", telephone)
+    return prefixed("wide", _signature_space(wide, WIDE_HZ)) | prefixed("telephone", telephone)

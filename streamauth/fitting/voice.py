@@ -1,31 +1,58 @@
-"""Fits the voice stream's background mixture, the nuisance directions that it damps, and its cohort."""
+"""Fits the voice stream's background mixtures, the nuisance directions that it damps, and its cohort."""
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from streamauth.arrays import Array, Arrays, unit
+from streamauth.arrays import Array, Arrays, prefixed
 from streamauth.assets import as_bytes
 from streamauth.features.linear import with_bias
 from streamauth.features.speech import SpeechAnalyser
-from streamauth.features.voiceprint import cepstral_vectors
+from streamauth.features.voiceprint import SpeechWindows, Spoken
 from streamauth.fitting.learning import class_means, fit_mixture
 from streamauth.fitting.sounds import SpeechMixer
 from streamauth.scoring.discriminant import memberships
-from streamauth.streams.voice_space import SPACES, VoiceSpace
+from streamauth.streams.voice_spaces import EmbeddingSpace, MixtureSpace, Space, columns
 
-_COMPONENTS, _NUISANCES, _COHORT = 128, 160, 280
+_COMPONENTS = {"coarse": 256, "fine": 128}
+_NUISANCES, _COHORT = 120, 255  # With one person, a whole number of vector registers.
 
 
-def _background(pieces: list[tuple[Array, Array]]) -> Arrays:
+def _mixture(name: str, pieces: list[Spoken]) -> Arrays:
     """The mixture, behind a rotation that makes diagonal components fit. The widest directions come first."""
-    vectors = np.vstack([cepstral_vectors(bands[None])[0][quality[2:-2] > 0] for bands, quality in pieces])
-    rough = fit_mixture(vectors, _COMPONENTS, 50_000)
+    everything = np.vstack([piece.cepstra[piece.quality.ravel() > 0] for piece in pieces])
+    vectors = np.ascontiguousarray(everything[:, columns(name)])
+    rough = fit_mixture(vectors, 128, 40_000)
     within = vectors - rough.means[memberships(vectors, rough.table).argmax(1)]
     variances, directions = np.linalg.eigh(np.cov(within.T))
     whitening = directions / np.sqrt(variances)
-    rotation = whitening @ np.linalg.eigh(np.cov((vectors @ whitening).T))[1][:, ::-1]
-    mixture = fit_mixture((vectors @ rotation).astype(np.float32), _COMPONENTS)
+    rotation = np.zeros((everything.shape[1], len(variances)))
+    rotation[columns(name)] = whitening @ np.linalg.eigh(np.cov((vectors @ whitening).T))[1][:, ::-1]
+    mixture = fit_mixture((everything @ rotation).astype(np.float32), _COMPONENTS[name])
     return mixture.arrays() | {"rotation": with_bias(rotation.T)}
+
+
+def _complete(space: Space, pieces: list[Spoken], labels: Array, cohort: Array) -> Arrays:
+    fitted = space.background
+    rows = np.array([space.position(piece) for piece in pieces], np.float32)
+    fitted["mean"] = rows.mean(0)
+    rows = space.centred(rows)
+    means = class_means(rows, labels)
+    rows -= means[labels]
+    if isinstance(space, MixtureSpace):
+        _, sizes, nuisance = randomized_svd(rows, _NUISANCES, n_iter=3, random_state=0)
+        floor = rows.var()
+        fitted["nuisance"], fitted["damping"] = (
+            as_bytes(nuisance, 63),
+            1 - 13 * floor / (sizes**2 / len(rows) + 12 * floor),
+        )
+    else:
+        spread = np.cov(rows.T)
+        fitted["precision"] = np.linalg.inv(spread / np.diag(spread).mean() + np.eye(len(spread)))
+    fitted["cohort"] = as_bytes(means[cohort], 63)
+    pulls = np.array([space.pull(piece) for piece in pieces[::4]], np.float32)
+    fitted["mean_pull"] = pulls.mean(0)
+    fitted["size"] = ((pulls - pulls.mean(0)) @ space.directions(space.cohort).T).std()
+    return prefixed(space.name, fitted)
 
 
 def fit_voice(mixer: SpeechMixer, rng: np.random.Generator) -> Arrays:
@@ -33,29 +60,15 @@ def fit_voice(mixer: SpeechMixer, rng: np.random.Generator) -> Arrays:
     for voice, length in enumerate(mixer.lengths):
         for n in range(18 if length > 4000 else 6):
             bands = np.log(np.add(*mixer.draw(voice, 350, noisy=n % 3 == 2, tilt=0.5)) + 1e-10).astype(np.float32)
-            pieces.append((bands, SpeechAnalyser().grade(bands)))
-            voices.append(voice)
-    model = _background(pieces[::5])
-    space = VoiceSpace(model)
-    placed = [(voice, at) for voice, piece in zip(voices, pieces, strict=True) if (at := space.position(*piece))]
-    labels = np.unique([voice for voice, _ in placed], return_inverse=True)[1]
-    rows = {key: np.array([at[key] for _, at in placed], np.float32) for key in placed[0][1]}
-    model |= {f"mean_{key}": values.mean(0) for key, values in rows.items()}
-    centred = space.centred(rows)
-    means = {key: class_means(centred[key], labels) for key in SPACES}
-    within = {key: centred[key] - means[key][labels] for key in SPACES}
-
-    _, sizes, nuisance = randomized_svd(within["shifts"], _NUISANCES, n_iter=3, random_state=0)
-    floor = (within["shifts"] ** 2).mean()
-    model |= {"nuisance": as_bytes(nuisance), "damping": 1 - 5 * floor / (sizes**2 / len(labels) + 4 * floor)}
-    spread = np.cov(within["embedding"].T)
-    model["embedding_precision"] = np.linalg.inv(spread / np.diag(spread).mean() + np.eye(len(spread)))
-
-    # Every speaker at their own speed, then others as far as there is room.
-    speeds = mixer.speeds[np.unique([voice for voice, _ in placed])]
-    chosen = np.argsort((speeds != 1) + rng.random(len(speeds)) / np.bincount(labels))[:_COHORT]
-    model |= {f"cohort_{key}": as_bytes(unit(means[key][chosen])) for key in SPACES}
-    directions = space.directions(space.cohort)
-    for key, probes in (("shifts", "offsets"), ("embedding", "embedding")):
-        model[f"size_{key}"] = ((rows[probes][::5] - model[f"mean_{probes}"]) @ directions[key].T).std()
-    return {key: value if value.dtype == np.int8 else np.asarray(value, np.float32) for key, value in model.items()}
+            spoken = SpeechWindows()(bands, SpeechAnalyser().grade(bands))
+            if spoken and len(spoken.quality) > 10:
+                pieces.append(spoken)
+                voices.append(voice)
+    present, labels = np.unique(voices, return_inverse=True)
+    # The cohort is every speaker at their own speed, then others as far as there is room.
+    cohort = np.argsort((mixer.speeds[present] != 1) + rng.random(len(present)) / np.bincount(labels))[:_COHORT]
+    spaces = [MixtureSpace(name, prefixed(name, _mixture(name, pieces[::5]))) for name in _COMPONENTS]
+    model: Arrays = {}
+    for space in (*spaces, EmbeddingSpace({})):
+        model |= _complete(space, pieces, labels, cohort)
+    return model

@@ -18,9 +18,9 @@ from streamauth.api import Mode
 from streamauth.engine.collector import Progress
 from streamauth.errors import EnrolmentError
 from streamauth.gui import theme
-from streamauth.guidance import PASSAGE, consent_text
+from streamauth.guidance import MODELS_OFFER, PASSAGE, consent_text
+from streamauth.live.events import Enrolled
 from streamauth.names import MAX_NAME_LENGTH, canonical, checked_name
-from streamauth.runtime.events import Enrolled
 
 _ADVICE_HOLD_S = 1.2
 
@@ -45,7 +45,7 @@ def finish(layout: QVBoxLayout, *buttons: QWidget) -> None:
 
 
 class EnrolmentPanel(QStackedWidget):
-    started = Signal(str, str)
+    started = Signal(str, str, bool)
     closed = Signal()
 
     def __init__(self, keep_samples: bool) -> None:
@@ -76,7 +76,9 @@ class EnrolmentPanel(QStackedWidget):
         for widget in (theme.label(steps, wrap=True), self.name, self._trouble, self.add, self.replace):
             layout.addWidget(widget)
         layout.addWidget(theme.label(consent_text(keep_samples), "muted", wrap=True))
+        self.fetch = QCheckBox(MODELS_OFFER)
         layout.addWidget(self.consent)
+        layout.addWidget(self.fetch)
         finish(layout, self._closer("Cancel"), self.start)
         for signal in (self.name.textChanged, self.consent.toggled, self.add.toggled, self.replace.toggled):
             signal.connect(self._check)
@@ -115,6 +117,7 @@ class EnrolmentPanel(QStackedWidget):
         self._enrolled = enrolled
         self.name.setText(name)
         self.consent.setChecked(False)
+        self.fetch.setChecked(False)
         for choice, its_mode in ((self.add, "add"), (self.replace, "replace")):
             choice.setAutoExclusive(False)
             choice.setChecked(mode == its_mode)
@@ -145,7 +148,8 @@ class EnrolmentPanel(QStackedWidget):
         self._voice.setValue(0)
         self.advice.clear()
         self.setCurrentWidget(self._reading)
-        self.started.emit(name, "new" if name not in self._enrolled else "add" if self.add.isChecked() else "replace")
+        mode = "new" if name not in self._enrolled else "add" if self.add.isChecked() else "replace"
+        self.started.emit(name, mode, self.fetch.isChecked())
 
     def show_progress(self, progress: Progress) -> None:
         self.setCurrentWidget(self._reading)

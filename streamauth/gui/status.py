@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
 
 from streamauth.engine.reading import Reading
 from streamauth.gui import theme
+from streamauth.live.events import Step
 from streamauth.reasons import MISMATCHES, Reason
-from streamauth.runtime.events import Step
 
 _FLOOR_DB = -70
 

@@ -18,11 +18,11 @@ from streamauth.gui.preview import Preview
 from streamauth.gui.status import StatusCard
 from streamauth.gui.toolbar import Toolbar
 from streamauth.guidance import NOT_A_LOGIN
+from streamauth.live.demo import play_demo
+from streamauth.live.events import Caption, Enrolled, Event, Refused, Step, Watching
+from streamauth.live.view import LiveView
+from streamauth.live.worker import Ended, Worker
 from streamauth.results import Person
-from streamauth.runtime.demo import play_demo
-from streamauth.runtime.events import Caption, Enrolled, Event, Refused, Step, Watching
-from streamauth.runtime.session import LiveSession
-from streamauth.runtime.worker import Ended, Worker
 from streamauth.settings import Settings, remember
 
 
@@ -35,7 +35,7 @@ class MainWindow(QWidget):
         super().__init__()
         self._site, self._overrides, self._devices = site, overrides, devices
         self._worker: Worker | None = None
-        self._session: LiveSession | None = None
+        self._view: LiveView | None = None
         self._people: list[str] = []
         self._claimed: str | None = None
         self._first_enrolment: tuple[str, Mode] | None = None
@@ -46,11 +46,11 @@ class MainWindow(QWidget):
         self.resize(1180, 700)
         self._lay_out()
         self._arrived.connect(self._take, Qt.ConnectionType.QueuedConnection)
-        self.toolbar.claimed.connect(lambda name: self._session and self._session.watch(name))
+        self.toolbar.claimed.connect(lambda name: self._view and self._view.watch(name))
         self.toolbar.device_chosen.connect(self._choose_device)
         self.toolbar.enrol.clicked.connect(lambda: self._ask_to_enrol())
         self.toolbar.remove.clicked.connect(self._confirm_removal)
-        self.enrolment.started.connect(lambda name, mode: self._session and self._session.enrol(name, mode))
+        self.enrolment.started.connect(lambda *choices: self._view and self._view.enrol(*choices))
         self.enrolment.closed.connect(self._close_enrolment)
         for button in (self.toolbar.replay, self.demo_button):
             button.clicked.connect(lambda: self.start_demo())
@@ -89,18 +89,18 @@ class MainWindow(QWidget):
     def start_live(self, only_enrol: tuple[str, Mode] | None = None) -> None:
         """With `only_enrol`, the window enrols that person and then closes."""
         self._first_enrolment = only_enrol
-        session = LiveSession(self._site, lambda: self._devices(self._site.settings))
-        self._start(session.events(), session)
+        view = LiveView(self._site, lambda: self._devices(self._site.settings))
+        self._start(view.events(), view)
 
     def start_demo(self, speed: float = 1.0) -> None:
         self._start(play_demo(self._overrides, speed), None)
 
-    def _start(self, events: Generator[Event, None, None], session: LiveSession | None) -> None:
+    def _start(self, events: Generator[Event, None, None], view: LiveView | None) -> None:
         self._stop()
-        self._session, self._is_starting = session, True
-        self.preview.badge = "" if session else "Simulated: nobody real"
-        self.toolbar.show_mode(is_demo=not session)
-        self.enrolment.cancel.setVisible(bool(session))
+        self._view, self._is_starting = view, True
+        self.preview.badge = "" if view else "Simulated: nobody real"
+        self.toolbar.show_mode(is_demo=not view)
+        self.enrolment.cancel.setVisible(bool(view))
         self.plots.clear()
         self._show_page(self.plots)
         self.status.say("Starting")
@@ -109,7 +109,7 @@ class MainWindow(QWidget):
     def _stop(self) -> None:
         if self._worker:
             self._worker.stop()
-        self._worker = self._session = None
+        self._worker = self._view = None
         self.preview.show_scene(None)
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -136,12 +136,11 @@ class MainWindow(QWidget):
                 case Enrolled(person):
                     self.enrolled = person
                     self.enrolment.show_enrolled(event)
-                case Refused(text) if self.pages.currentWidget() is self.enrolment and self._people:
+                case Refused(text) if self.pages.currentWidget() is self.enrolment:
                     self.enrolment.ask(self._people, self.enrolment.name.text(), trouble=text)
                     self.caption.clear()
                 case Refused(text):
                     self.caption.setText(text)
-                    self.enrolment.ask(self._people, self.enrolment.name.text())
                 case Ended(error) if error:
                     self._on_error(error)
         if latest:
@@ -152,7 +151,7 @@ class MainWindow(QWidget):
             self.preview.show_scene(step.state.scene, theme.AMBER if step.state.advice else theme.BLUE)
             self.status.say("Enrolling", step.state.explanation, theme.BLUE)
             self.enrolment.show_progress(step.state)
-            if not self._session:
+            if not self._view:
                 self._show_page(self.enrolment)
         else:
             self.preview.show_scene(step.state.scene, theme.colour_of(step.state.reason))
@@ -164,10 +163,10 @@ class MainWindow(QWidget):
         self._people, self._claimed = event.people, event.claimed
         self.toolbar.show_people(event.people, event.claimed)
         self.plots.clear()
-        if self._session and was_starting and (self._first_enrolment or not event.people):
+        if self._view and was_starting and (self._first_enrolment or not event.people):
             self._ask_to_enrol(*self._first_enrolment or ())
         else:
-            self._show_page(self.pages.currentWidget() if self._session else self.plots)
+            self._show_page(self.enrolment if self._view and self.enrolment.isVisible() else self.plots)
 
     def _on_error(self, error: StreamAuthError) -> None:
         self._stop()
@@ -178,25 +177,26 @@ class MainWindow(QWidget):
 
     def _ask_to_enrol(self, name: str = "", mode: Mode = "new") -> None:
         self._show_page(self.enrolment)
+        self.enrolment.fetch.setVisible(not self._people and self._site.should_offer_models())
         self.enrolment.ask(self._people, name, mode)
 
     def _close_enrolment(self) -> None:
         if self._first_enrolment:
             self.close()
-        elif self._session:
-            self._session.watch(self._claimed)
+        elif self._view:
+            self._view.watch(self._claimed)
             self._show_page(self.plots)
 
     def _confirm_removal(self) -> None:
         name = self._claimed or (self._people[0] if len(self._people) == 1 else None)
-        if name is None or not self._session:
+        if name is None or not self._view:
             self.caption.setText("First choose, in the list at the top, whom to remove.")
             return
         box = QMessageBox(QMessageBox.Icon.NoIcon, "Remove a person", "", QMessageBox.StandardButton.Cancel, self)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setText(f"Erase the enrolment of {name}? This cannot be undone.")
-        session = self._session
-        box.addButton("Erase", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: session.remove(name))
+        view = self._view
+        box.addButton("Erase", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: view.remove(name))
         box.setDefaultButton(QMessageBox.StandardButton.Cancel)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.open()

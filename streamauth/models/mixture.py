@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from streamauth.arrays import Array, Arrays
-from streamauth.scoring.discriminant import coefficients, memberships
+from streamauth.scoring.discriminant import coefficients
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,6 @@ class Mixture:
     def spreads(self) -> Array:
         return np.sqrt(self.variances)
 
-    def statistics(self, frames: Array, weights: Array) -> tuple[Array, Array]:
-        """Per component, how many of these weighted frames it made, and the sum of their offsets, in spreads."""
-        shares = memberships(frames, self.table) * weights[:, None]
-        counts = shares.sum(0)
-        return counts, (shares.T @ frames - counts[:, None] * self.means) / self.spreads
+    def offsets(self, frames: Array, shares: Array) -> Array:
+        """Per component, the sum of the frames' offsets from its mean, in spreads, weighed by `shares` (n, k)."""
+        return (shares.T @ frames - shares.sum(0)[:, None] * self.means) / self.spreads

@@ -26,7 +26,7 @@ class Card(BaseModel):
     channels: Literal["rgb", "bgr"] = "rgb"
     mean: tuple[float, float, float] = (0, 0, 0)
     deviation: tuple[float, float, float] = (1, 1, 1)
-    bands: int = Field(80, ge=8, le=128)
+    bands: int = Field(default=80, ge=8, le=128)
     calibration: Calibration | None = None
     published_threshold: float | None = None
 

@@ -14,7 +14,6 @@ from streamauth.neural.cards import Card, shipped_cards
 from streamauth.neural.library import Library, checksum
 
 _MAX_BYTES = 200_000_000
-OFFER = "Neural face models are more accurate in poor light. They are 39 MB, from OpenCV's pages on huggingface.co."
 
 
 def fetch_models(library: Library, cards: list[Card] | None = None) -> Iterator[tuple[str, int, int]]:

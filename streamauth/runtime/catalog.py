@@ -1,34 +1,81 @@
-"""From names in the settings to streams and a policy."""
+"""From names in the settings to streams, a face detector and a policy."""
 
+import logging
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from streamauth.engine.policy import Policy
 from streamauth.errors import SettingsError
+from streamauth.features.detector import Detector
 from streamauth.home import Home
+from streamauth.neural.cards import Model
+from streamauth.neural.library import Library
+from streamauth.neural.selftest import tells_cast_apart
 from streamauth.runtime.calibrations import attach_calibrations
 from streamauth.runtime.plugins import load_plugin
 from streamauth.scoring.weights import RULES, FusionRule
 from streamauth.settings import Settings
-from streamauth.streams.base import Stream
+from streamauth.streams.base import FaceStream, Stream
 from streamauth.streams.face import WholeFace
 from streamauth.streams.mouth import Mouth
+from streamauth.streams.paper import PAPER_STREAMS
 from streamauth.streams.voice import Voice
 
-BUILT_IN: dict[str, Callable[[], Stream]] = {"face": WholeFace, "mouth": Mouth, "voice": Voice}
+BUILT_IN: dict[str, Callable[[], Stream]] = {"face": WholeFace, "mouth": Mouth, "voice": Voice, **PAPER_STREAMS}
 
 
-def _stream(name: str) -> Stream:
-    stream = (BUILT_IN.get(name) or load_plugin("stream", name, list(BUILT_IN)))()
+@dataclass(frozen=True)
+class Rig:
+    streams: list[Stream]
+    detector: Detector | None = None
+    """In place of the cascade."""
+    models: tuple[str, ...] = ()
+    """Every neural model that was found."""
+
+
+def named_stream(name: str, others: tuple[str, ...] = ()) -> Stream:
+    stream = (BUILT_IN.get(name) or load_plugin("stream", name, [*BUILT_IN, *others]))()
     if not isinstance(stream, Stream) or stream.name != name:
         raise SettingsError(f"The plugin {name!r} does not make a Stream of that name.")
     return stream
 
 
-def chosen_streams(settings: Settings, home: Home) -> list[Stream]:
-    streams = [_stream(name) for name in settings.stream_names]
+def run_model(model: Model) -> Stream | Detector:
+    return load_plugin("runner", "onnx", [])(model)
+
+
+def chosen_rig(settings: Settings, home: Home) -> Rig:
+    """Installed models join the default streams. With other streams, only those that are named do."""
+    models = {model.card.name: model for model in Library(home, settings).models()}
+    embedders = tuple(name for name, model in models.items() if model.card.kind != "detector")
+    if taken := set(models) & set(BUILT_IN):
+        raise SettingsError(f"A model's card is named {min(taken)!r}, as a built-in stream is.")
+    is_default = settings.streams is None and settings.preset == "default"
+    streams = []
+    for name in [*settings.stream_names, *(embedders if is_default else ())]:
+        stream = run_model(models[name]) if name in embedders else named_stream(name, embedders)
+        assert isinstance(stream, Stream)
+        streams.append(stream)
     attach_calibrations(streams, home.calibration)
-    return streams
+    for stream in streams:
+        if stream.name in embedders:
+            _vet(stream, models[stream.name])
+    detector = next((run_model(model) for model in models.values() if model.card.kind == "detector"), None)
+    assert not isinstance(detector, Stream)
+    return Rig(streams, detector, tuple(models))
+
+
+def _vet(stream: Stream, model: Model) -> None:
+    """A calibration that rests on a published threshold counts only if the model passes the self-test."""
+    log, threshold = logging.getLogger("streamauth"), model.card.published_threshold
+    if stream.calibration is None:
+        log.warning("The model %s has no calibration, so it has no say. See 'streamauth calibrate'.", stream.name)
+        return
+    is_published = stream.calibration is model.card.calibration
+    if is_published and threshold and not (isinstance(stream, FaceStream) and tells_cast_apart(stream, threshold)):
+        log.warning("The model %s failed its self-test, so it has no say.", stream.name)
+        stream.calibration = None
 
 
 def chosen_policy(settings: Settings, endless: bool = False) -> Policy:

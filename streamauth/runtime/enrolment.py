@@ -4,10 +4,13 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-from streamauth.arrays import Arrays
+import numpy as np
+
+from streamauth.arrays import Arrays, unit
 from streamauth.capture.recording import Recording
 from streamauth.engine.collector import Collector, Progress
 from streamauth.errors import EnrolmentError
+from streamauth.features.detector import Detector
 from streamauth.features.sample import Sample
 from streamauth.features.spectrum import HOP_S
 from streamauth.reasons import Reason
@@ -16,12 +19,13 @@ from streamauth.streams.base import Stream
 
 LEAST_SPEECH_S = 2.0
 GUIDED_LIMIT_S = 120.0
+_ANOTHER_PERSON = 0.27
 _OF_SOUND = {Reason.NO_SOUND, Reason.SILENT, Reason.NO_SPEECH, Reason.TOO_QUIET, Reason.TOO_NOISY, Reason.CLIPPING}
 
 
-def sample_from_files(recordings: Sequence[Recording], strict: bool = True) -> Sample:
+def sample_from_files(recordings: Sequence[Recording], detector: Detector | None, strict: bool = True) -> Sample:
     """Videos, sounds and pictures of one person. If `strict`, a file that gives nothing is an error."""
-    collector = Collector()
+    collector = Collector(detector)
     for recording in recordings:
         collector.next_source()
         for _ in run(recording, collector):
@@ -39,9 +43,9 @@ def sample_from_files(recordings: Sequence[Recording], strict: bool = True) -> S
     return collector.sample()
 
 
-def guided_sample(source: Source, watch: Callable[[Progress], None] | None) -> Sample:
+def guided_sample(source: Source, detector: Detector | None, watch: Callable[[Progress], None] | None) -> Sample:
     """Watch and listen until there is enough."""
-    collector, advice = Collector(guided=True), ""
+    collector, advice = Collector(detector, guided=True), ""
     with closing(run(source, collector)) as steps:
         for progress in steps:
             if watch:
@@ -57,6 +61,18 @@ def guided_sample(source: Source, watch: Callable[[Progress], None] | None) -> S
 
 def speech_seconds(sample: Sample) -> float:
     return round(float(sample.sound.is_speech.sum()) * HOP_S, 1)
+
+
+def check_one_person(sample: Sample) -> None:
+    """Refuse clear faces that fall into two plainly different groups, since both people would then be accepted."""
+    prints = np.array([face.print for face in sample.faces if face.quality > 0.5])
+    if len(prints) < 2:
+        return
+    likeness = prints @ prints.T
+    one, other = np.unravel_index(likeness.argmin(), likeness.shape)
+    is_one = likeness[one] > likeness[other]
+    if likeness.min() < 0.9 and unit(prints[is_one].sum(0)) @ unit(prints[~is_one].sum(0)) < _ANOTHER_PERSON:
+        raise EnrolmentError("These faces seem to be of more than one person. Enrol one person at a time.")
 
 
 def make_templates(sample: Sample, streams: Sequence[Stream]) -> dict[Stream, Arrays]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from streamauth.arrays import Arrays, pack, unpack
 from streamauth.errors import EnrolmentError
 from streamauth.features.sample import Sample
-from streamauth.runtime.enrolment import make_templates, speech_seconds
+from streamauth.runtime.enrolment import check_one_person, make_templates, speech_seconds
 from streamauth.runtime.samples import merged, sample_from_bytes, sample_to_bytes
 from streamauth.store.people import People, Record, Versioned
 from streamauth.streams.base import Stream
@@ -30,6 +30,7 @@ class Roster:
         # Templates come from the sample as stored, so a rebuild gives the same ones.
         stored = sample_to_bytes(sample)
         sample = sample_from_bytes(stored)
+        check_one_person(sample)
         made = _packed(make_templates(sample, self.streams))
         self._people.save(
             name, len(sample.portraits), speech_seconds(sample), stored if keep_sample else None, made, existing

@@ -73,22 +73,24 @@ def shift_scores(frames: Array, shares: Array, means: Array, spreads: Array, shi
     """Equation 1 against the background, to first order, for mixtures that only shift the background's means.
 
     Frames are (n, g, d) in groups that are scored together, `shares` (n, g, k) weighs each frame's components,
-    and `shifts` (k, m, d) is each model's shift in units of the background's `spreads`. Returns (n, m).
+    and `shifts` (k, d, m) is each model's shift in units of the background's `spreads`. Returns (n, m).
     """
     count, group, size = frames.shape
-    out = np.zeros((count, shifts.shape[1]), np.float32)
-    offset = np.empty(size, np.float32)
+    out = np.zeros((count, shifts.shape[2]), np.float32)
     for n in range(count):
+        row = out[n]
         for k in range(len(means)):
-            if not shares[n, :, k].any():
-                continue
-            offset[:] = 0
+            share = np.float32(0)
             for g in range(group):
-                for d in range(size):
-                    offset[d] += shares[n, g, k] * (frames[n, g, d] - means[k, d]) / spreads[k, d]
-            for m in range(shifts.shape[1]):
-                total = np.float32(0)
-                for d in range(size):
-                    total += shifts[k, m, d] * offset[d]
-                out[n, m] += total
+                share += shares[n, g, k]
+            if share == 0:
+                continue
+            for d in range(size):
+                offset = -share * means[k, d]
+                for g in range(group):
+                    offset += shares[n, g, k] * frames[n, g, d]
+                offset /= spreads[k, d]
+                column = shifts[k, d]
+                for m in range(len(row)):
+                    row[m] += offset * np.float32(column[m])
     return out

@@ -18,7 +18,7 @@ def follow(centres: Array, counts: Array, frames: Array, keep: float) -> None:
     """
     counts *= keep
     for frame in frames:
-        chosen = counts.argmin()
+        chosen = int(counts.argmin())
         if counts[chosen] < 0.5:
             counts[chosen] = 0
         else:

@@ -65,11 +65,16 @@ def _bump(x: Array, y: Array, centre: Array | tuple[float, float], width: float,
     return np.exp(-(((x - centre[0]) / width) ** 2) - ((y - centre[1]) / height) ** 2)
 
 
+def _at_eyes(x: Array, y: Array, shape: Array, width: float, height: float) -> Array:
+    left, right = shape[EYES]
+    return _bump(x, y, left, width, height) + _bump(x, y, right, width, height)
+
+
 def _depth(x: Array, y: Array, shape: Array) -> Array:
     """How far a typical head stands out towards the camera: a dome with a nose and two eye sockets."""
     dome = 1.25 * np.sqrt(np.logaddexp(0, 8 * (1 - (x / 1.25) ** 2 - ((y - 0.35) / 2.0) ** 2)) / 8)
     nose = 0.3 * _bump(x, y, shape[NOSE] - [0, 0.16], 0.2, 0.2) + 0.15 * _bump(x, y, (0, 0.2), 0.14, 0.35)
-    return dome + nose - sum(0.1 * _bump(x, y, eye, 0.3, 0.2) for eye in shape[EYES]) - 1.1
+    return dome + nose - 0.1 * _at_eyes(x, y, shape, 0.3, 0.2) - 1.1
 
 
 def _pulled(pixels: Array, shift_x: Array, shift_y: Array, framing: Framing = STAGE) -> Array:
@@ -153,15 +158,33 @@ def _speaking(head: Head, rng: Generator) -> Head:
 
 def _blinking(head: Head, rng: Generator) -> Head:
     x, y = _grid(_FIELD_PX)
-    drop = rng.uniform(0.03, 0.1) * sum(_bump(x, y, eye, 0.25, 0.11) for eye in head.shape[EYES])
-    glance = rng.normal(0, 0.03) * sum(_bump(x, y, eye, 0.12, 0.08) for eye in head.shape[EYES])
+    drop = rng.uniform(0.03, 0.1) * _at_eyes(x, y, head.shape, 0.25, 0.11)
+    glance = rng.normal(0, 0.03) * _at_eyes(x, y, head.shape, 0.12, 0.08)
     return Head(_pulled(head.pixels, glance, drop), head.shape)
+
+
+def _creased(head: Head, rng: Generator, amount: float) -> Head:
+    """The small changes of shape and the lines that come with expression, a near lens and hard light."""
+    x, y = _grid(STAGE.size_px)
+    left, right = head.shape[MOUTH_CORNERS]
+    across = np.abs(x - (left[0] + right[0]) / 2)
+    fold = across - 0.33 - (right[0] - left[0] - 0.45) * np.sqrt(np.clip(y - 0.55, 0, 0.7)) * rng.uniform(0.7, 1.2)
+    lines = rng.exponential(0.1) * np.exp(-((fold / 0.045) ** 2) - ((y - 0.95) / 0.35) ** 4)
+    bags = np.hypot((across - 0.52) / 1.5, y) - rng.uniform(0.17, 0.27)
+    lines += rng.exponential(0.05) * np.exp(-((bags / 0.035) ** 2)) * np.clip(6 * y, 0, 1)
+    lines += rng.exponential(0.03) * np.sin(y * rng.uniform(30, 50) + 6 * x**2) * _bump(x, y, (0, -0.7), 0.7, 0.25)
+    detail = head.pixels - cv2.GaussianBlur(head.pixels, (0, 0), rng.uniform(1, 5)).astype(np.float32)
+    pixels = (head.pixels + amount * rng.uniform(-0.3, 1) * detail) * np.exp(-amount * lines)
+    stretch, taper = amount * rng.normal(0, [0.025, 0.02])
+    shape = head.shape * np.column_stack([1 + stretch + taper * head.shape[:, 1], np.ones(len(head.shape))])
+    return Head(warped(pixels.clip(0, 255).astype(np.uint8), STAGE, head.shape, shape, 16), shape)
 
 
 def with_glasses(head: Head, rng: Generator) -> Head:
     x, y = _grid(STAGE.size_px)
-    width, height, corner = rng.uniform(0.36, 0.46), rng.uniform(0.2, 0.38), rng.uniform(2, 4)
-    across, down = np.abs(np.abs(x) - 0.53), y - rng.uniform(0.02, 0.14)
+    width, height, corner = rng.uniform(0.36, 0.5), rng.uniform(0.2, 0.46), rng.uniform(2, 4)
+    across, down = np.abs(np.abs(x) - 0.53), y - rng.uniform(0.0, 0.2)
+    down = down - rng.uniform(0, 0.25) * (np.abs(x) - 0.53) * (down > 0)
     radius = ((across / width) ** corner + np.abs(down / height) ** corner) ** (1 / corner)
     thickness = rng.uniform(0.015, 0.05)
     rim = np.clip(1.2 - np.abs(radius - 1) * height / thickness, 0, 1)
@@ -169,23 +192,28 @@ def with_glasses(head: Head, rng: Generator) -> Head:
     frame = np.maximum(rim, bar) * rng.uniform(0.5, 1)
     glare = rng.exponential(35) * _bump(np.abs(x), y, (rng.uniform(0.3, 0.8), rng.uniform(-0.1, 0.2)), 0.12, 0.08)
     pixels = np.where(radius < 1, head.pixels * rng.uniform(0.8, 1.05) + glare, head.pixels)
+    pixels = pixels + (radius < 1) * rng.exponential(12) * np.maximum(_enlarged(rng.normal(-0.7, 1, (60, 45))), 0) * 4
     tone = rng.choice([20, 40, 70, 200])
+    pixels = pixels * (1 - rng.uniform(0, 0.4) * np.roll(rim, rng.integers(2, 8), 0))  # The rim's shadow.
     return Head((pixels * (1 - frame) + tone * frame).clip(0, 255).astype(np.uint8), head.shape)
 
 
 def with_hair(head: Head, rng: Generator, beard: bool) -> Head:
-    """A beard or moustache, or else a fringe."""
+    """A beard or moustache, from stubble to one that hides the jaw and the lips, or else a fringe."""
     x, y = _grid(STAGE.size_px)
     if beard:
-        lips = _bump(x, y, head.shape[[UPPER_LIP, LOWER_LIP]].mean(0), 0.4, 0.13)
-        line = head.shape[NOSE, 1] + 0.08 - rng.uniform(-0.5, 0.4) * x**2
+        lips = _bump(x, y, head.shape[[UPPER_LIP, LOWER_LIP]].mean(0), *rng.uniform([0.25, 0.04], [0.45, 0.15]))
+        line = head.shape[NOSE, 1] + rng.uniform(-0.02, 0.1) + rng.uniform(0, 0.5) * np.abs(x) - rng.random() * x**4
         cover = np.clip((y - line) * 8, 0, 1) * np.clip(1 - 2 * lips, 0, 1)
-        cover *= np.clip(3 * _bump(x, y, (0, 1), *rng.uniform([0.35, 0.15], [1.2, 1.1])) - 1, 0, 1)
+        reach = rng.uniform([0.35, 0.15], [1.2, 1.2]) if rng.random() < 0.5 else rng.uniform([1.2, 1], [1.5, 1.8])
+        cover *= np.clip(6 * _bump(x, y, (0, 1), *reach) - 2, 0, 1)
     else:
         cover = np.clip((rng.uniform(-0.7, -0.2) + rng.normal(0, 0.2) * x + 0.2 * x**2 - y) * 6, 0, 1) * (y < 0.5)
-    strands = _enlarged(rng.normal(0, 1, (60 if beard else 12, 130)))
-    cover = np.clip(cover * rng.uniform(0.5, 1.1) * (1 + 0.2 * strands), 0, 1)
-    hair = rng.uniform(20, 110) * (1 + 0.2 * strands)
+    strands = _enlarged(rng.normal(0, rng.uniform(0.6, 2.2), (rng.integers(30, 90) if beard else 12, 110)))
+    curls = [rng.normal(0, rng.uniform(0, 0.08), (24, 24)) for _ in range(2)]
+    strands = _pulled(strands, curls[0], curls[1]) + _enlarged(rng.normal(0, 0.7, (12, 12)))
+    cover = np.clip(cover * rng.uniform(0.5, 1.8) * (1 + 0.2 * strands), 0, 1)
+    hair = rng.uniform(15, 130) * (1 + 0.2 * strands)
     return Head((head.pixels * (1 - cover) + hair * cover).clip(0, 255).astype(np.uint8), head.shape)
 
 
@@ -196,6 +224,12 @@ def relit(head: Head, rng: Generator, strength: float) -> Head:
     lamp = np.array([rng.normal(0, 1.1), rng.normal(-0.2, 0.7), 1])
     facing = (lamp[2] - across * lamp[0] - down * lamp[1]) / np.sqrt(1 + across**2 + down**2) / np.linalg.norm(lamp)
     light = (1 - strength + strength * 1.3 * np.maximum(facing, 0)) * np.exp(rng.normal(0, 0.25 * strength) * x)
+    # What the dome leaves out: shadows under the brows, nose and chin, and light from many places at once.
+    hollows = _at_eyes(x, y, head.shape, 0.33, 0.2) * rng.uniform(0.5, 1.5)
+    hollows += _bump(x, y, head.shape[NOSE], 0.3, 0.12) + _bump(x, y, head.shape[LOWER_LIP] + [0, 0.12], 0.4, 0.12)
+    blotches = cv2.resize(rng.normal(0, 0.16, rng.integers(8, 20, 2)), x.shape, interpolation=cv2.INTER_CUBIC)
+    blotches = blotches + rng.uniform(-0.3, 1) * blotches[:, ::-1]
+    light *= np.exp(strength * (blotches * rng.random() - hollows * rng.uniform(-0.3, 1) ** 3 * 1.4))
     shine = rng.exponential(25 * strength) * np.maximum(facing, 0) ** 24
     pixels = head.pixels * _enlarged(light) + _enlarged(shine)
     outside = _enlarged(np.clip((np.hypot(x / 1.3, (y - 0.25) / 1.85) - 1) * 10, 0, 1)) * (rng.random() < 0.7)
@@ -211,4 +245,6 @@ def varied(head: Head, rng: Generator, amount: float = 1.0) -> Head:
         head = _blinking(head, rng)
     if rng.random() < 0.8:
         head = relit(head, rng, min(amount * rng.uniform(0, 0.9), 0.9))
-    return posed(head, *(amount * rng.normal(0, [0.2, 0.12, 0.03, 0.025])))
+    if rng.random() < 0.5:
+        head = _creased(head, rng, amount)
+    return posed(head, *(amount * rng.normal(0, [0.22, 0.15, 0.035, 0.03])))

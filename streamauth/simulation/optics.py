@@ -45,7 +45,7 @@ def filmed(picture: Array, rng: Generator, harshness: float, grain: Generator | 
     scale = 1 - harshness * rng.uniform(0, 0.6)
     soft = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), 0.3 + rng.uniform(0, 0.5 + 1.2 * harshness))
     small = cv2.resize(soft, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR)
-    gain = np.exp(rng.normal(0, 0.2) - harshness * rng.uniform(0, 1.6))
+    gain = np.exp(rng.normal(0.05, 0.27) - harshness * rng.uniform(0, 1.6))
     exposed = 255 * gain * (small / 255) ** np.float32(np.exp(rng.normal(0, 0.25)))
     exposed += (grain or rng).standard_normal(small.shape, np.float32) * rng.uniform(0.3, 1.5 + 5 * harshness)
     jpeg = [cv2.IMWRITE_JPEG_QUALITY, int(rng.uniform(80 - 50 * harshness, 98))]

@@ -3,6 +3,7 @@
 import base64
 import binascii
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from cryptography.exceptions import InvalidTag
@@ -23,10 +24,8 @@ class Cipher:
     @classmethod
     def from_file(cls, path: Path, create: bool) -> "Cipher":
         if create and not path.exists():
-            try:
+            with suppress(FileExistsError):  # Another process made it first.
                 write_private(path, base64.b64encode(AESGCM.generate_key(256)) + b"\n", overwrite=False)
-            except FileExistsError:
-                pass  # Another process made it first.
         if not path.exists():
             raise StoreError(f"The key {path} is missing, and the store cannot be read without it. Restore it.")
         if os.name == "posix" and path.stat().st_mode & 0o077:

@@ -38,13 +38,14 @@ class People:
             return []
         chosen = [] if name is None else [people.c.name == name]
         made = select(templates.c.person_id, templates.c.stream, templates.c.version).join(people).where(*chosen)
-        facts = select(*(column for column in people.c if column.name != "sample"), people.c.sample.is_not(None))
+        has_sample = people.c.sample.is_not(None).label("has_sample")
+        facts = select(*(column for column in people.c if column.name != "sample"), has_sample)
         versions: dict[str, dict[str, str]] = defaultdict(dict)
         with self._database.transaction() as connection:
             for person_id, stream, version in connection.execute(made):
                 versions[person_id][stream] = version
             rows = connection.execute(facts.where(*chosen).order_by(people.c.name)).all()
-        return [Record(*row, versions=versions[row.id]) for row in rows]  # type: ignore[misc]
+        return [Record(**row._asdict(), versions=versions[row.id]) for row in rows]
 
     def save(
         self, name: str, portraits: int, speech_s: float, sample: bytes | None, made: Versioned, replaces: Record | None

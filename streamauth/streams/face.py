@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from streamauth.arrays import Array, Arrays, unit
+from streamauth.arrays import Array, Arrays, spread, unit
 from streamauth.assets import fingerprint, model
 from streamauth.features.face import Face
 from streamauth.features.sample import Sample
+from streamauth.simulation.faces import Head, posed
 from streamauth.streams.base import FaceStream, Scorer
 from streamauth.streams.spheres import sphere_mixture, sphere_scorer
+
+_TURNS = ((0.3, 0), (-0.3, 0), (0, 0.22), (0, -0.22))  # Yaw and pitch that an enrolment may not have shown.
 
 
 class WholeFace(FaceStream):
@@ -23,11 +26,16 @@ class WholeFace(FaceStream):
         return face.print
 
     def enroll(self, sample: Sample) -> Arrays | None:
-        # With the mirror images, it does not matter whether a camera or a file mirrors its picture.
-        faces = [side for face in sample.faces for side in (face, face.mirrored())]
-        if not faces:
+        if not sample.faces:
             return None
-        means = sphere_mixture(np.array([f.print for f in faces]), np.array([f.quality**2 + 1e-3 for f in faces]))
+        views = [(face, 1.0) for face in sample.faces]
+        for face in (sample.faces[n] for n in spread(len(sample.faces), 6)):
+            head = Head.staged(face.picture, face.landmarks)
+            for turned in (posed(head, *turn) for turn in _TURNS):
+                views.append((Face(turned.pixels, face.fit._replace(shape=turned.shape_px)), 0.7))
+        # With the mirror images, it does not matter whether a camera or a file mirrors its picture.
+        prints = np.array([side.print for face, _ in views for side in (face, face.mirrored())])
+        means = sphere_mixture(prints, np.repeat([share * face.quality**2 + 1e-3 for face, share in views], 2), 8)
         # A face that resembles many in the cohort would draw strangers, so it starts with a handicap.
         closest = np.sort(means @ self._cohort.T, axis=1)[:, -len(self._cohort) // 10 :]
         return {"means": means, "offsets": 0.12 - closest.mean(1)}

@@ -1,4 +1,4 @@
-"""The voice stream: an adapted mixture on cepstra, and a small network that holds up better in noise."""
+"""The voice stream: two adapted mixtures on cepstra, and a small network that holds up better in noise."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,18 +7,20 @@ import numpy as np
 
 from streamauth.arrays import RATE_HZ, Array, Arrays
 from streamauth.assets import fingerprint, model
-from streamauth.features.linear import affine, with_bias
 from streamauth.features.moment import Moment
 from streamauth.features.sample import Sample
-from streamauth.features.speech import SpeechAnalyser
-from streamauth.features.voiceprint import SIZE, STRIDE, SpeechWindows
-from streamauth.scoring.discriminant import memberships, shift_scores
+from streamauth.features.speech import SoundFrames, SpeechAnalyser
+from streamauth.features.voiceprint import FRAME_S, STRIDE, SpeechWindows, Spoken
 from streamauth.simulation.acoustics import band_limited, lobby
 from streamauth.streams.base import Frames, Reader, Scorer, Stream
-from streamauth.streams.voice_space import EMBEDDING, SPACES, VECTORS, WEIGHTS, VoiceSpace
+from streamauth.streams.voice_spaces import EmbeddingSpace, MixtureSpace, Space, quantised
 
-_SHARES = {"shifts": 0.67, "embedding": 0.33}
+_SHARES = {"coarse": 0.36, "fine": 0.36, "embedding": 0.28}
 _COVERED = 12  # The first decorrelated cepstra say which sound is being spoken.
+
+
+def _spoken(sound: SoundFrames) -> Spoken | None:
+    return SpeechWindows()(sound.log_bands, sound.quality)
 
 
 class Voice(Stream):
@@ -28,56 +30,52 @@ class Voice(Stream):
 
     def __init__(self) -> None:
         self.version = "1-" + fingerprint("speech", "voice-network", "voice")
-        self._space = VoiceSpace(model("voice"))
+        self._coarse = MixtureSpace("coarse", model("voice"))
+        self._spaces: list[Space] = [self._coarse, MixtureSpace("fine", model("voice")), EmbeddingSpace(model("voice"))]
 
     def reader(self) -> Reader:
-        spoken = SpeechWindows()
+        windows, readers = SpeechWindows(), [space.reader() for space in self._spaces]
 
         def read(moment: Moment) -> Frames | None:
-            if moment.sound is None:
+            spoken = moment.sound and windows(moment.sound.log_bands, moment.sound.quality)
+            if not spoken:
                 return None
-            windows, quality = spoken(moment.sound.log_bands, moment.sound.quality)
-            return self._space.frames(windows, quality) if len(windows) else None
+            features = np.concatenate([read_space(spoken) for read_space in readers], axis=1)
+            return Frames(features, np.sqrt(spoken.quality.sum(1) / STRIDE), FRAME_S)
 
         return read
 
     def enroll(self, sample: Sample) -> Arrays | None:
-        clean = self._space.position(sample.sound.log_bands, sample.sound.quality)
-        if clean is None:
+        if not (clean := _spoken(sample.sound)):
             return None
         # The same speech in made-up lobbies, and over a narrow band, shows how this voice sounds there.
         rng = np.random.default_rng(0)
         pieces = np.array_split(sample.speech, max(len(sample.speech) // (3 * RATE_HZ), 1))
         noisy = np.concatenate([np.add(*lobby(piece, rng)) for piece in pieces + pieces])
-        centred = [self._space.centred(clean)]
-        for samples in (noisy, band_limited(sample.speech, 50, 3800)):
-            sound = SpeechAnalyser()(samples.astype(np.float32))
-            centred.append(self._space.centred(self._space.position(sound.log_bands, sound.quality) or clean))
-        mix = np.array([[1, 0.5, 0.15]], np.float32)
-        return self._space.directions({space: mix @ np.array([each[space] for each in centred]) for space in SPACES})
+        narrow = band_limited(sample.speech, 50, 3800)
+        versions = [clean, *(_spoken(SpeechAnalyser()(sound.astype(np.float32))) or clean for sound in (noisy, narrow))]
+        template, mix = {}, np.array([[1, 0.3, 0.12]], np.float32)
+        for space in self._spaces:
+            centred = mix @ space.centred(np.array([space.position(spoken) for spoken in versions]))
+            template[space.name], template[f"{space.name}_scale"] = quantised(space.directions(centred))
+        return template
 
     @cached_property
     def _cohort(self) -> Arrays:
-        return self._space.directions(self._space.cohort)
+        cohort = {}
+        for space in self._spaces:
+            cohort[space.name], cohort[f"{space.name}_scale"] = quantised(space.directions(space.cohort))
+        return cohort
 
     def scorer(self, templates: Sequence[Arrays]) -> Scorer:
-        mixture, background = self._space.mixture, self._space.background
-        shifts, embedding = (
-            np.vstack([template[space] for template in (*templates, self._cohort)], dtype=np.float32)
-            * np.float32(_SHARES[space] / background[f"size_{space}"])
-            for space in SPACES
-        )
-        table = with_bias(embedding, -embedding @ background["mean_embedding"] - shifts @ background["mean_offsets"])
-        shifts = np.ascontiguousarray(shifts.reshape(len(shifts), -1, SIZE).transpose(1, 0, 2))
-        spreads = mixture.spreads / self._space.offset_scales[:, None]
+        everyone = {key: np.concatenate([each[key] for each in (*templates, self._cohort)]) for key in self._cohort}
+        scorers = [s.scorer(everyone[s.name], everyone[f"{s.name}_scale"] * _SHARES[s.name]) for s in self._spaces]
+        edges = np.cumsum([0, *(space.width for space in self._spaces)]).tolist()
 
         def score(features: Array) -> Array:
-            vectors = np.ascontiguousarray(features[:, VECTORS]).reshape(-1, STRIDE, SIZE)
-            shares = memberships(vectors.reshape(-1, SIZE), mixture.table).reshape(len(features), STRIDE, -1)
-            shares *= features[:, WEIGHTS, None]
-            found = shift_scores(vectors, shares, mixture.means, spreads, shifts)
-            return found + affine(np.ascontiguousarray(features[:, EMBEDDING]), table)
+            coarse, fine, embedding = (part(features[:, edges[n] : edges[n + 1]]) for n, part in enumerate(scorers))
+            return coarse + fine + embedding
 
         # Everyone's means lie close to the background's, so one coverage serves for all.
-        means = mixture.means[None, :, :_COVERED]
-        return Scorer(score, means, 2.0, mixture.weights[None], cohort=len(self._cohort["shifts"]))
+        mixture = self._coarse.mixture
+        return Scorer(score, mixture.means[None, :, :_COVERED], 2.0, mixture.weights[None], len(self._coarse.cohort))

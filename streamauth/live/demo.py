@@ -10,7 +10,7 @@ from streamauth.capture.recording import Recording
 from streamauth.capture.replay import Replay
 from streamauth.engine.collector import Collector
 from streamauth.engine.reading import Reading
-from streamauth.runtime.events import Caption, Event, Step, Verdict, Watching
+from streamauth.live.events import Caption, Event, Step, Verdict, Watching
 from streamauth.runtime.loop import run
 from streamauth.runtime.warmup import warm_up
 from streamauth.simulation.script import CAST, COVERED_S, NOISY_S, clip_path
@@ -25,7 +25,10 @@ def play_demo(overrides: dict[str, Any], speed: float) -> Generator[Event, None,
         warm_up(None)
         for name, clip in CAST.items():
             yield Caption(f"{name} enrols (fast-forwarded).")
-            collector, source = Collector(guided=True), Replay([Recording(clip_path(clip))], speed * _ENROLMENT_SPEED)
+            collector, source = (
+                Collector(site.rig.detector, guided=True),
+                Replay([Recording(clip_path(clip))], speed * _ENROLMENT_SPEED),
+            )
             for progress in run(source, collector):
                 yield Step(progress, now_s() - source.due_s)
             site.enroll_sample(name, collector.sample(), "new")

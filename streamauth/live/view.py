@@ -12,13 +12,15 @@ from streamauth.engine.collector import Collector, Progress
 from streamauth.engine.engine import Engine
 from streamauth.engine.gallery import Gallery
 from streamauth.errors import StreamAuthError
+from streamauth.live.events import Caption, Enrolled, Event, Refused, Step, Watching
+from streamauth.neural.fetch import fetch_models
+from streamauth.neural.library import Library
 from streamauth.runtime.catalog import chosen_policy
-from streamauth.runtime.events import Caption, Enrolled, Event, Refused, Step, Watching
 from streamauth.runtime.loop import run
 from streamauth.runtime.warmup import warm_up
 
 
-class LiveSession:
+class LiveView:
     """`events` runs on one thread. Any other may make requests, which take effect between two batches."""
 
     def __init__(self, site: Authenticator, open_devices: Callable[[], LiveSource]) -> None:
@@ -31,8 +33,9 @@ class LiveSession:
         """Score against `name`, or everyone. This also abandons an enrolment."""
         self._requests.put(partial(self._watch, name))
 
-    def enrol(self, name: str, mode: Mode) -> None:
-        self._requests.put(partial(self._enrol, name, mode))
+    def enrol(self, name: str, mode: Mode, fetch: bool = False) -> None:
+        """With `fetch`, the neural models are downloaded first."""
+        self._requests.put(partial(self._enrol, name, mode, fetch))
 
     def remove(self, name: str) -> None:
         self._requests.put(partial(self._remove, name))
@@ -68,9 +71,13 @@ class LiveSession:
         self._consumer, self._claimed = self._site.engine(name, endless=True), name
         yield Watching([person.name for person in self._site.people()], name)
 
-    def _enrol(self, name: str, mode: Mode) -> Iterator[Event]:
+    def _enrol(self, name: str, mode: Mode, fetch: bool) -> Iterator[Event]:
         self._site.check_enrolment(name, mode)
-        self._consumer, self._enrolling = Collector(guided=True), (name, mode)
+        if fetch:
+            for model, done, total in fetch_models(Library(self._site.home, self._site.settings)):
+                yield Caption(f"Downloading {model}: {done / total:.0%}")
+            self._site.reload()
+        self._consumer, self._enrolling = Collector(self._site.rig.detector, guided=True), (name, mode)
         yield Caption("")
 
     def _save(self) -> Iterator[Event]:

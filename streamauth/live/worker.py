@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from streamauth.errors import StreamAuthError
-from streamauth.runtime.events import Event, Step
+from streamauth.live.events import Event, Step
 
 _MOST_WAITING_STEPS = 60
 

@@ -1,0 +1,56 @@
+"""``reproduce``."""
+
+import json
+import sys
+import tempfile
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+
+from streamauth.cli.common import print_table, progress_bars
+from streamauth.errors import SettingsError
+from streamauth.home import Home
+from streamauth.reproduction.reliability import reliability_table
+from streamauth.reproduction.voices import voice_table
+from streamauth.reproduction.yale import yale_table
+
+_PLACES = {
+    "yale": ("yale/aligned", "aligned", "."),
+    "voices": ("voices.csv",),
+    "clean": ("clean.csv",),
+    "harsh": ("harsh.csv",),
+    "talking": ("talking.csv",),
+}
+
+
+def _find(table: str, folders: list[Path]) -> Path | None:
+    paths = (folder / place for folder in folders for place in _PLACES[table])
+    return next((path for path in paths if (any(path.glob("subject*.*")) if table == "yale" else path.is_file())), None)
+
+
+def reproduce(options: Namespace) -> int:
+    if unknown := set(options.only or []) - set(_PLACES):
+        raise SettingsError(f"There is no table {min(unknown)!r}. The choices are {', '.join(_PLACES)}.")
+    if absent := [folder for folder in options.folders if not folder.is_dir()]:
+        raise SettingsError(f"There is no folder {absent[0]}.")
+    sources = {table: _find(table, options.folders) for table in options.only or _PLACES}
+    if missing := ", ".join(_PLACES[table][0] for table, path in sources.items() if path is None):
+        if options.only or not any(sources.values()):
+            raise SettingsError(f"These folders hold none of: {missing}.")
+        print(f"Not found, so left out: {missing}.", file=sys.stderr)
+    tables = []
+    with tempfile.TemporaryDirectory(prefix="streamauth-") as folder:
+        reliability = partial(reliability_table, home=Home.locate(folder), jobs=options.jobs)
+        for name, path in sources.items():
+            if path is None:
+                continue
+            with progress_bars() as report:
+                make = yale_table if name == "yale" else voice_table if name == "voices" else reliability
+                tables.append(make(path, report=report))
+            if not options.json:
+                print(f"{tables[-1].title}\n")
+                print_table(tables[-1].header, tables[-1].rows)
+                print(f"\n{tables[-1].note}\n", flush=True)
+    if options.json:
+        print(json.dumps([table._asdict() for table in tables]))
+    return 0

@@ -1,0 +1,179 @@
+"""The spaces in which voices are compared: shifts of a background mixture's means, and a network's embeddings.
+
+In each, a person is a direction, and a frame's score is linear in that direction.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from streamauth.arrays import Array, Arrays, unit
+from streamauth.assets import as_bytes, model
+from streamauth.features.linear import Network, affine, with_bias
+from streamauth.features.voiceprint import CEPSTRA, STRIDE, Spoken, embeddings
+from streamauth.jit import kernel
+from streamauth.models.mixture import Mixture
+from streamauth.scoring.discriminant import memberships, shift_scores
+
+RESOLUTIONS = {"coarse": (20, 21), "fine": (48, 40)}
+"""Per mixture, how many MFCCs and how many slopes it sees. Their errors differ, so together they beat either."""
+_RELEVANCE = 8.0
+_FAMILIAR_FRAMES, _NOVELTY_KEEP = 4.0, 0.99
+
+
+class Space(ABC):
+    def __init__(self, name: str, background: Arrays) -> None:
+        self.name = name
+        self.background = {key.removeprefix(f"{name}_"): v for key, v in background.items() if key.startswith(name)}
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """How many features a frame has here."""
+
+    @abstractmethod
+    def reader(self) -> Callable[[Spoken], Array]: ...
+
+    @abstractmethod
+    def position(self, spoken: Spoken) -> Array:
+        """Where some speech lies."""
+
+    @abstractmethod
+    def pull(self, spoken: Spoken) -> Array:
+        """The vector whose product with a direction is the mean score of these frames."""
+
+    @abstractmethod
+    def _damped(self, rows: Array) -> Array:
+        """With less of the ways in which one voice varies with the words, room and microphone."""
+
+    @abstractmethod
+    def _scorer(self, directions: Array) -> Callable[[Array], Array]: ...
+
+    def centred(self, positions: Array) -> Array:
+        return unit(positions - self.background["mean"])
+
+    @cached_property
+    def cohort(self) -> Array:
+        return unit(self.background["cohort"].astype(np.float32))
+
+    def directions(self, centred: Array) -> Array:
+        """Rows of `centred` positions to directions along which the cohort has a standard deviation of 1."""
+        damped = self._damped(centred)
+        # The closest is left out, since for a member of the cohort it is that member.
+        return damped / np.sort(damped @ self.cohort.T, axis=1)[:, :-1].std(1, keepdims=True)
+
+    def scorer(self, directions: Array, scales: Array) -> Callable[[Array], Array]:
+        """For `quantised` directions. A background voice's frames then average 0, give or take 1."""
+        score, scales = self._scorer(directions), (scales / self.background["size"]).astype(np.float32)
+        centres = affine(self.background["mean_pull"][None], np.pad(directions, ((0, 0), (0, 1))))
+        return lambda features: (score(features) - centres) * scales
+
+
+def quantised(directions: Array) -> tuple[Array, Array]:
+    """Rows as bytes, and their scales. Scoring is limited by how fast memory is read."""
+    return as_bytes(directions), np.abs(directions).max(1) / 127
+
+
+class EmbeddingSpace(Space):
+    def __init__(self, background: Arrays) -> None:
+        super().__init__("embedding", background)
+        self._network = Network(model("voice-network"), "layer")
+
+    @property
+    def width(self) -> int:
+        return len(self._network.layers[-1])
+
+    def reader(self) -> Callable[[Spoken], Array]:
+        return lambda spoken: embeddings(spoken.windows, self._network)
+
+    def position(self, spoken: Spoken) -> Array:
+        return np.average(self.reader()(spoken), axis=0, weights=spoken.quality.mean(1))
+
+    pull = position
+
+    def _damped(self, rows: Array) -> Array:
+        return rows @ self.background["precision"]
+
+    def _scorer(self, directions: Array) -> Callable[[Array], Array]:
+        table = with_bias(directions)
+        return lambda features: affine(np.ascontiguousarray(features), table)
+
+
+@kernel
+def _by_novelty(shares: Array, quality: Array, counts: Array) -> Array:
+    """Weigh each frame's components (n, STRIDE, k) by its quality, and down as they fill up.
+
+    One long vowel then does not outweigh all other sounds. `counts` holds each component's recent frames, and
+    last the recent weight after and before this, whose ratio keeps the mean weight at 1.
+    """
+    out = np.zeros(shares.shape, np.float32)
+    for n in range(len(shares)):
+        counts *= _NOVELTY_KEEP
+        for g in range(STRIDE):
+            weight = quality[n, g] / quality[n].mean()
+            for k in range(shares.shape[2]):
+                share = shares[n, g, k] * weight
+                if share > 0:
+                    out[n, g, k] = share / (1 + (counts[k] + share / 2) / _FAMILIAR_FRAMES)
+                    counts[k] += share
+        counts[-2] += out[n].sum()
+        counts[-1] += STRIDE
+        out[n] *= np.float32(counts[-1] / counts[-2] / STRIDE)
+    return out
+
+
+def columns(name: str) -> Array:
+    """The part of a cepstral vector that a mixture sees."""
+    static, slopes = RESOLUTIONS[name]
+    return np.concatenate([np.arange(static), CEPSTRA + np.arange(slopes)])
+
+
+class MixtureSpace(Space):
+    def __init__(self, name: str, background: Arrays) -> None:
+        super().__init__(name, background)
+        self.mixture = Mixture.of(self.background)
+        self._count, self._size = self.mixture.means.shape
+
+    @property
+    def width(self) -> int:
+        return STRIDE * (self._size + self._count)
+
+    def _vectors(self, spoken: Spoken) -> Array:
+        return affine(spoken.cepstra, self.background["rotation"])
+
+    def reader(self) -> Callable[[Spoken], Array]:
+        counts = np.zeros(self._count + 2)
+
+        def read(spoken: Spoken) -> Array:
+            vectors, frames = self._vectors(spoken), len(spoken.quality)
+            shares = memberships(vectors, self.mixture.table).reshape(frames, STRIDE, -1)
+            weights = _by_novelty(shares, spoken.quality, counts)
+            return np.concatenate((vectors.reshape(frames, -1), weights.reshape(frames, -1)), axis=1)
+
+        return read
+
+    def _parts(self, features: Array) -> tuple[Array, Array]:
+        vectors, shares = features[:, : STRIDE * self._size], features[:, STRIDE * self._size :]
+        return vectors.reshape(len(features), STRIDE, -1).copy(), shares.reshape(len(features), STRIDE, -1).copy()
+
+    def position(self, spoken: Spoken) -> Array:
+        """The shifts of a mixture adapted to this speech."""
+        vectors, weights = self._vectors(spoken), spoken.quality.reshape(-1, 1) / spoken.quality.mean()
+        shares = memberships(vectors, self.mixture.table) * weights
+        scales = np.sqrt(self.mixture.weights) / (shares.sum(0) + _RELEVANCE)
+        return (self.mixture.offsets(vectors, shares) * scales[:, None]).ravel()
+
+    def pull(self, spoken: Spoken) -> Array:
+        vectors, shares = self._parts(self.reader()(spoken))
+        shares *= spoken.quality.mean(1)[:, None, None] / spoken.quality.mean(1).sum()
+        return self.mixture.offsets(vectors.reshape(-1, self._size), shares.reshape(-1, self._count)).ravel()
+
+    def _damped(self, rows: Array) -> Array:
+        nuisance = unit(self.background["nuisance"].astype(np.float32))
+        return rows - (rows @ nuisance.T * self.background["damping"]) @ nuisance
+
+    def _scorer(self, directions: Array) -> Callable[[Array], Array]:
+        shifts = np.ascontiguousarray(directions.reshape(len(directions), self._count, -1).transpose(1, 2, 0))
+        return lambda features: shift_scores(*self._parts(features), self.mixture.means, self.mixture.spreads, shifts)

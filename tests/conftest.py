@@ -1,0 +1,71 @@
+import os
+import shutil
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from support import ROOT, A, B, require
+
+from streamauth import Authenticator
+from streamauth.runtime.threads import use_one_core
+from streamauth.simulation.script import clip_path
+
+settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("seeded")
+use_one_core()
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test touches the user's own state, or leaves a thread behind."""
+    monkeypatch.setenv("STREAMAUTH_HOME", str(tmp_path / "home"))
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "STREAMAUTH_DEBUG"):
+        monkeypatch.delenv(name, raising=False)
+    yield tmp_path / "home"
+    for _ in range(50):
+        left = [thread.name for thread in threading.enumerate() if thread.name in ("camera", "microphone", "engine")]
+        if not left:
+            break
+        time.sleep(0.05)
+    assert not left
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(os.environ.get("STREAMAUTH_SHARED", ROOT.parent / "shared"))
+    require((folder / "data").is_dir(), f"needs the evaluation data in {folder}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cast(tmp_path_factory):
+    """Both simulated people, enrolled once. Tests that change a store use `site`."""
+    made = Authenticator(tmp_path_factory.mktemp("cast"))
+    made.enroll(A, clip_path("a"))
+    made.enroll(B, clip_path("b"))
+    return made
+
+
+@pytest.fixture
+def site(cast, home):
+    """A copy of `cast`, in STREAMAUTH_HOME."""
+    shutil.copytree(cast.home.key.parent, home)
+    return Authenticator()
+
+
+@pytest.fixture
+def command(capfd):
+    """Runs the command line in this process: (exit status, output, errors)."""
+    from streamauth.cli import main
+
+    def run(*arguments):
+        capfd.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return (status, *capfd.readouterr())
+
+    return run

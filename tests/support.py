@@ -1,0 +1,115 @@
+"""Clips and helpers that the tests share. Every face and voice here is simulated."""
+
+import os
+import subprocess
+import sys
+import time
+from fractions import Fraction
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+import soxr
+
+from streamauth.capture.recording import Recording, read_sound
+from streamauth.runtime.attempt import attempt
+from streamauth.runtime.loop import run
+from streamauth.simulation.clips import Clip
+from streamauth.simulation.script import clip_path
+
+ROOT = Path(__file__).parent.parent
+A, B = "Simulated A", "Simulated B"
+RATE = 16000
+
+
+def require(condition, reason):
+    """Skips where something is missing, except in CI, which must have everything."""
+    if not condition:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def wait_for(condition, limit_s=60, step=lambda: time.sleep(0.02)):
+    deadline = time.monotonic() + limit_s
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        step()
+    return found
+
+
+def python(*arguments, **options):
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
+    )
+
+
+@cache
+def frames(name):
+    """The first 4.8 s of a clip of the cast, which for the visit is before its troubles."""
+    return [picture.pixels for picture in islice(Recording(clip_path(name)).pictures(), 144)]
+
+
+def sound(name, seconds=4.8):
+    return np.resize(read_sound(clip_path(name))[: int(4.8 * RATE)], int(seconds * RATE))
+
+
+def film(name):
+    """The picture at a time, going back and forth so that there is never a cut."""
+    return lambda time_s: frames(name)[143 - abs(round(time_s * 30) % 286 - 143)]
+
+
+def clip(face="visit", voice=None, seconds=4.8):
+    return Clip(sound(voice or face, seconds), film(face), 30)
+
+
+def readings(site, source, name=None):
+    return list(run(source, site.engine(name)))
+
+
+def decide(site, source, name=A):
+    return attempt(source, site.engine(name))
+
+
+def write(
+    path,
+    made,
+    video="libx264",
+    audio="aac",
+    rate=RATE,
+    layout="mono",
+    options=None,
+    times=None,
+    sound_start_s=0,
+    rotation=0,
+    video_options=None,
+):
+    """Save a clip. A codec of None leaves that track out, and `times` are the frames' stamps."""
+    times = np.arange(len(made.sound) * made.rate_hz // RATE) / made.rate_hz if times is None else times
+    with av.open(str(path), "w", options=options or {}) as file:
+        if video:
+            quick = {"preset": "ultrafast", "crf": "23"} if video == "libx264" else {"deadline": "realtime"}
+            pictures = file.add_stream(video, made.rate_hz, video_options or quick, bit_rate=2_000_000)
+            pictures.height, pictures.width = np.rot90(made.draw(0), -rotation // 90).shape[:2]
+            pictures.pix_fmt = "yuvj420p" if video == "mjpeg" else "yuv420p"
+            if path.suffix != ".avi":
+                pictures.codec_context.time_base = Fraction(1, 1000)
+            if rotation:
+                pictures.set_display_rotation(rotation)
+        if audio:
+            sounds = file.add_stream(audio, rate, layout=layout)
+        for time_s in times if video else []:
+            pixels = np.ascontiguousarray(np.rot90(made.draw(time_s), -rotation // 90))
+            frame = av.VideoFrame.from_ndarray(pixels, "bgr24")
+            frame.pts, frame.time_base = round(time_s * 1000), Fraction(1, 1000)
+            file.mux(pictures.encode(frame))
+        if video:
+            file.mux(pictures.encode(None))
+        if audio:
+            channels = np.zeros((av.AudioLayout(layout).nb_channels, round(len(made.sound) * rate / RATE)), "f4")
+            channels[min(len(channels) - 1, 2)] = np.resize(soxr.resample(made.sound, RATE, rate), channels.shape[1])
+            block = av.AudioFrame.from_ndarray(channels[:, int(sound_start_s * rate) :].copy(), "fltp", layout)
+            block.sample_rate, block.pts, block.time_base = rate, int(sound_start_s * rate), Fraction(1, rate)
+            file.mux([*sounds.encode(block), *sounds.encode(None)])
+    return path

@@ -1,0 +1,164 @@
+import sys
+import threading
+from contextlib import closing
+
+import cv2
+import numpy as np
+import pytest
+from fakes import FakeCamera, FakePortAudio, live_source
+from hypothesis import given
+from hypothesis import strategies as st
+from support import A, film, sound
+
+from streamauth import DeviceError
+from streamauth.arrays import Windower
+from streamauth.capture import camera, devices
+from streamauth.capture.devices import Device, choose
+from streamauth.capture.ring import Cursor, Ring
+from streamauth.runtime.attempt import attempt
+from streamauth.runtime.loop import run
+from streamauth.runtime.warmup import warm_up
+
+
+@given(st.integers(1, 9), st.lists(st.tuples(st.integers(0, 12), st.booleans())))
+def test_a_ring_gives_the_newest_rows_in_order_and_counts_the_rest(capacity, steps):
+    ring = Ring(capacity, (), int)
+    cursor, unread, lost = Cursor(ring), [], 0
+    for n, (count, is_read) in enumerate(steps):
+        rows = np.arange(ring.written, ring.written + count)
+        ring.write(rows, n)
+        unread += [(row, n) for row in rows]
+        if is_read:
+            assert list(zip(*cursor.read(), strict=True)) == unread[-capacity:]
+            lost, unread = lost + len(unread[:-capacity]), []
+        assert cursor.overruns == lost
+
+
+def test_a_reader_never_sees_a_half_written_row():
+    ring = Ring(3, (200_000,), np.int32)
+    writer = threading.Thread(target=lambda: [ring.write(np.full((1, 200_000), n), n) for n in range(1500)])
+    cursor, seen = Cursor(ring), 0
+    writer.start()
+    while seen + cursor.overruns < 1500:
+        rows, stamps = cursor.read()
+        assert (rows == stamps[:, None]).all()
+        seen += len(rows)
+    writer.join()
+
+
+@given(st.integers(1, 6), st.integers(0, 4), st.lists(st.integers(0, 9), min_size=1))
+def test_windows_do_not_depend_on_the_portions(hop, overlap, portions):
+    rows, cut = np.arange(2.0 * sum(portions)).reshape(-1, 2), Windower(hop + overlap, hop)
+    pieces = np.concatenate([cut(piece) for piece in np.split(rows, np.cumsum(portions)[:-1])])
+    assert pieces.tolist() == [
+        rows[n : n + hop + overlap].tolist() for n in range(0, len(rows) - hop - overlap + 1, hop)
+    ]
+
+
+@pytest.fixture
+def portaudio(monkeypatch, cast):
+    warm_up(cast.engine(A))
+    fake = FakePortAudio(sound("visit"))
+    monkeypatch.setitem(sys.modules, "sounddevice", fake)
+    return fake
+
+
+def until(readings, condition):
+    """The readings up to the first that meets the condition."""
+    seen = []
+    for reading in readings:
+        seen.append(reading)
+        if condition(reading):
+            return seen
+        assert reading.time_s - seen[0].time_s < 25, reading.explanation
+    raise AssertionError("the source ended")
+
+
+def test_an_attempt_through_the_threads_and_rings_releases_both_devices(cast, portaudio):
+    fake = FakeCamera(film("visit"))
+    assert attempt(live_source(fake), cast.engine(A), 20)
+    assert (fake.opened, fake.released, portaudio.open_streams) == (1, 1, 0)
+
+
+@pytest.mark.parametrize(("state", "words"), [("unplugged", "camera"), ("blocked", "stopped"), ("frozen", "frozen")])
+def test_a_failing_camera_is_named_accepts_nobody_and_recovers(cast, portaudio, state, words):
+    fake = FakeCamera(film("visit"))
+    with closing(run(live_source(fake), cast.engine(A))) as readings:
+        until(readings, lambda r: r.accepted)
+        fake.state = state
+        failed = until(readings, lambda r: r.scene.fault)
+        assert words in failed[-1].explanation
+        assert not any(r.accepted for r in until(readings, lambda r: r.time_s > failed[-1].time_s + 1.5))
+        fake.state = "working"
+        until(readings, lambda r: r.accepted)
+
+
+def test_a_camera_that_never_returns_is_opened_afresh(cast, portaudio, monkeypatch):
+    monkeypatch.setattr(camera, "_ABANDON_S", 0.5)
+    stuck, working = FakeCamera(film("visit"), "blocked"), FakeCamera(film("visit"))
+    source = live_source(stuck)
+    source.camera._opener = iter([stuck, *[working] * 5]).__next__
+    assert attempt(source, cast.engine(A), 20)
+    stuck.state = "working"
+
+
+def test_a_busy_camera_is_an_error_and_not_a_refusal(cast, portaudio):
+    with pytest.raises(DeviceError, match="Another program"):
+        attempt(live_source(FakeCamera(film("visit"), "busy")), cast.engine(A), 1)
+
+
+def test_a_microphone_that_comes_late_and_is_pulled_out(cast, portaudio):
+    portaudio.is_plugged = portaudio.is_listed = False
+    with closing(run(live_source(FakeCamera(film("visit"))), cast.engine(A))) as readings:
+        until(readings, lambda r: "No microphone" in r.explanation)
+        portaudio.is_plugged = True
+        until(readings, lambda r: r.accepted)
+        portaudio.is_plugged = False
+        assert not until(readings, lambda r: "microphone" in r.scene.fault)[-1].accepted
+
+
+@pytest.mark.parametrize("drift", [0.99, 1.01])
+def test_sound_stays_on_the_cameras_clock(portaudio, drift):
+    portaudio.drift, samples = drift, 0
+    with closing(iter(live_source(FakeCamera(film("visit"))))) as batches:
+        for batch in batches:
+            samples += sum(len(piece.samples) for piece in batch.sounds)
+            assert all(piece.end_s <= batch.now_s + 0.01 for piece in batch.sounds)
+            if samples > 24000:
+                break
+
+
+def test_a_sideways_grey_camera_with_dark_first_frames(cast, portaudio):
+    def draw(time_s):
+        grey = cv2.cvtColor(film("visit")(time_s), cv2.COLOR_BGR2GRAY)
+        return np.rot90((grey * min(time_s, 1) ** 4).astype("u1")).copy()
+
+    assert attempt(live_source(FakeCamera(draw), rotation=90), cast.engine(A), 20)
+
+
+def test_a_stalled_reader_loses_old_frames_and_says_so(cast, portaudio):
+    source = live_source(FakeCamera(film("visit")))
+    with closing(iter(source)) as batches:
+        next(batch for batch in batches if batch.pictures)
+        ring = source.camera._cursor.ring
+        goal = ring.written + 20
+        while ring.written < goal:
+            threading.Event().wait(0.02)
+        assert len(next(batches).pictures) <= 8
+        assert source.overruns >= 12
+
+
+def test_devices_are_chosen_by_name_path_or_index():
+    found = [Device(2, "HD Webcam", "/dev/v4l/by-id/usb-hd"), Device(4, "IR Webcam", "IR Webcam")]
+    assert [choose("camera", wanted, found).index for wanted in ("hd", "/dev/v4l/by-id/usb-hd", 4, "4")] == [2, 2, 4, 4]
+    with pytest.raises(DeviceError, match="Several cameras"):
+        choose("camera", "webcam", found)
+    with pytest.raises(DeviceError, match="Found: 'HD Webcam'"):
+        choose("camera", 0, found)
+
+
+def test_a_recording_cannot_be_set_as_the_camera(tmp_path):
+    from streamauth.simulation.script import clip_path
+
+    with pytest.raises(DeviceError, match="There is no camera"):
+        devices.open_camera(str(clip_path("visit")))

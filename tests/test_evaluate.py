@@ -1,0 +1,174 @@
+import csv
+import json
+
+import cv2
+import numpy as np
+import pytest
+from support import clip, frames, python, write
+
+from streamauth import Authenticator, SettingsError
+from streamauth.evaluation.calibrating import fit_calibration
+from streamauth.evaluation.manifest import read_manifest
+from streamauth.evaluation.rates import counted, equal_error_percent
+from streamauth.runtime.calibrations import SHIPPED, read_calibrations
+from streamauth.runtime.catalog import BUILT_IN, named_stream
+from streamauth.scoring.fusion import log_ratios
+
+ROWS = [
+    ("a", "enroll", "a.mp4"),
+    ("b", "enroll", "b.mp4"),
+    ("a", "probe", "./visit.mp4"),
+    ("a", "probe", "photo.png"),
+    ("c", "probe", "stranger.mp4"),
+    ("a+b", "probe", "mixed.mp4"),
+]
+
+
+def manifest(folder, rows, name="trials.csv"):
+    (folder / name).write_text("".join(f"{','.join(row)}\n" for row in [("person", "role", "file"), *rows]), "utf-8")
+    return folder / name
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    made = tmp_path_factory.mktemp("trials")
+    for name in ("a", "b", "visit", "stranger"):
+        write(made / f"{name}.mp4", clip(name))
+    write(made / "mixed.mp4", clip("visit", "b"))
+    cv2.imwrite(str(made / "photo.png"), frames("visit")[0])
+    return made
+
+
+@pytest.fixture
+def evaluate(command, folder, tmp_path):
+    def run(rows, *options):
+        status, out, errors = command(
+            "evaluate", manifest(folder, rows), "--scores", tmp_path / "out.csv", "--json", *options
+        )
+        assert status == 0, errors
+        with (tmp_path / "out.csv").open(encoding="utf-8") as file:
+            return {(row["file"], row["person"]): row for row in csv.DictReader(file)}, json.loads(out)
+
+    return run
+
+
+def test_the_scores_are_what_verify_decides(evaluate, folder, home, tmp_path):
+    rows, figures = evaluate(ROWS, "--report", tmp_path / "report")
+    assert not home.exists()
+    assert list(rows["./visit.mp4", "a"]) == ["file", "person", "score", "accepted", "seconds"]
+    assert [pair for pair, row in rows.items() if row["accepted"] == "1"] == [("./visit.mp4", "a")]
+    assert float(rows["photo.png", "a"]["score"]) > float(rows["photo.png", "b"]["score"])
+    assert (len(rows), figures["false_rejects"]["count"], figures["face_only_accepts"]["of"]) == (8, 1, 1)
+    alone = Authenticator(tmp_path / "alone")
+    alone.enroll("a", folder / "a.mp4")
+    assert float(rows["./visit.mp4", "a"]["seconds"]) == pytest.approx(
+        alone.verify("a", folder / "visit.mp4").seconds, abs=1e-3
+    )
+    assert float(rows["mixed.mp4", "a"]["score"]) == pytest.approx(
+        alone.verify("a", folder / "mixed.mp4").score, abs=1e-3
+    )
+    assert (
+        (tmp_path / "report/scores.csv").read_text().startswith("file,person,score,accepted,seconds,face,mouth,voice")
+    )
+    assert all(
+        cv2.imread(str(tmp_path / f"report/{plot}.png")).std() > 5 for plot in ("det", "histograms", "similarity")
+    )
+
+
+def test_no_row_depends_on_other_probes_on_a_label_or_on_the_jobs(evaluate):
+    rows, _ = evaluate(ROWS)
+    fewer, _ = evaluate([*ROWS[:2], ("b", "probe", "mixed.mp4")], "--jobs", 2)
+    assert fewer == {pair: rows[pair] for pair in fewer}
+
+
+def test_it_agrees_with_the_reference_report(evaluate, folder, shared, tmp_path):
+    _, figures = evaluate([*ROWS, ("b", "probe", "visit.mp4")])
+    reference = json.loads(python(shared / "tools/report.py", folder / "trials.csv", tmp_path / "out.csv").stdout)
+    assert reference["eer_percent"] == figures["eer_percent"] > 0
+    assert reference["false_accepts"] == figures["false_accepts"]["count"] == 1
+    assert reference["identified_percent"] == pytest.approx(figures["identified"]["percent"], abs=0.01)
+    assert reference["median_seconds_to_accept"] == figures["median_seconds_to_accept"]
+
+
+@pytest.mark.parametrize("fusion", ["fixed", "coverage", "deviation", "product"])
+def test_every_fusion_rule_works(evaluate, fusion):
+    rows, figures = evaluate(ROWS[:3], "--fusion", fusion, "--streams", "face,voice")
+    assert (rows["./visit.mp4", "a"]["accepted"], list(figures["stream_eer_percent"])) == ("1", ["face", "voice"])
+
+
+def test_cropped_pictures_and_names_that_look_like_code(evaluate, folder, tmp_path):
+    for name in ("a", "b", "visit"):
+        cv2.imwrite(str(folder / f"{name}-crop.png"), cv2.resize(frames(name)[0][165:385, 220:420], (92, 101)))
+    crops = [("=1+1", "enroll", "a-crop.png"), ("<b>$x^$", "enroll", "b-crop.png"), ("=1+1", "probe", "visit-crop.png")]
+    rows, figures = evaluate(crops, "--aligned", "--report", tmp_path / "report")
+    assert (figures["identified"]["count"], list(figures["stream_eer_percent"])) == (1, ["face", "mouth"])
+    assert ("visit-crop.png", "'=1+1") in rows
+
+
+def test_a_manifest_as_spreadsheets_save_it(folder):
+    clean = read_manifest(manifest(folder, ROWS))
+    body = "".join(f'"{file}"; {role.title()} ;{person};\r\n;;;\r\n' for person, role, file in ROWS)
+    (folder / "excel.csv").write_text(f"Lobby trials\r\n\r\nFile;Role;Person;Notes\r\n{body}", "utf-8-sig", newline="")
+    assert read_manifest(folder / "excel.csv") == clean
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        (("a", "test", "a.mp4"), "line 8: the role is 'test'"),
+        (("a", "probe", "gone.mp4"), "no file 'gone.mp4'"),
+        (("", "probe", "a.mp4"), "cannot be empty"),
+        (("b", "probe", "photo.png"), "already a probe of 'a'"),
+    ],
+)
+def test_a_wrong_row_is_named(folder, row, words):
+    with pytest.raises(SettingsError, match=words):
+        read_manifest(manifest(folder, [*ROWS, row]))
+
+
+def test_the_manifest_is_never_overwritten(command, folder):
+    path = manifest(folder, ROWS)
+    assert command("evaluate", path, "--scores", path)[0] == 2
+    assert read_manifest(path).probes
+
+
+def test_rates():
+    assert equal_error_percent(np.array([1.0, 3, 5, 7]), np.array([-2.0, -1, 0, 2])) == 25
+    assert counted(np.zeros(100, bool))["interval"] == [0, pytest.approx(3.62, abs=0.01)]
+
+
+def test_calibration_recovers_a_known_likelihood_ratio():
+    rng, is_genuine = np.random.default_rng(0), np.arange(20) == 0
+    probes = [
+        np.column_stack([5 + 2 * rng.normal(3 * is_genuine), np.ones(20), np.ones(20), is_genuine]) for _ in range(2000)
+    ]
+    fitted = fit_calibration("made-up", probes, capped=True)
+    z = np.array([0.0, 1.5, 3.5])
+    assert log_ratios(5 + 2 * z, np.ones(3), np.ones(3), np.array(fitted.curve)) == pytest.approx(3 * z - 4.5, abs=0.35)
+    assert fitted.limit == pytest.approx(np.log(38000), abs=0.01)
+
+
+def test_too_few_trials_change_no_calibration(command, folder, home):
+    status, _, errors = command("calibrate", manifest(folder, ROWS))
+    assert (status, home.exists()) == (2, False)
+    assert "takes 30 genuine" in errors
+
+
+def test_a_sites_calibration_is_saved_and_used(shared, command):
+    assert command("calibrate", shared / "data/voices-other-chapter.csv")[0] == 0
+    limits = {stream.name: stream.calibration.limit for stream in Authenticator().rig.streams}
+    assert limits == {"face": 60, "mouth": 60, "voice": pytest.approx(np.log(1048), abs=0.01)}
+
+
+@pytest.mark.parametrize("name", [*BUILT_IN, "mutual-face", "mutual-voice"])
+def test_the_shipped_calibration_is_for_the_shipped_models(name):
+    assert list(read_calibrations(SHIPPED)[name]) == [named_stream(name).version]
+
+
+def test_the_reliability_papers_tables(command, folder):
+    manifest(folder, [*ROWS[:3], ("b", "probe", "b.mp4"), ROWS[4]], "clean.csv")
+    status, out, errors = command("reproduce", folder, "--json")
+    (table,) = json.loads(out)
+    assert (status, len(table["rows"])) == (0, 14)
+    assert {row[1] for row in table["rows"]} == {"100.0%"}
+    assert "left out: yale/aligned" in errors

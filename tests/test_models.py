@@ -1,0 +1,150 @@
+"""Neural models: cards, the folder, the download, and the ONNX plugin."""
+
+import hashlib
+import json
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import onnx
+import pytest
+from onnx import helper, numpy_helper
+from streamauth_plugins.onnx_voice import filterbank
+from support import A, clip, decide, readings, sound
+
+from streamauth import Authenticator, SettingsError
+from streamauth.neural import fetch
+from streamauth.neural.cards import read_card, shipped_cards
+from streamauth.simulation.script import clip_path
+
+VISIT = clip_path("visit")
+CALIBRATION = "[calibration]\ncurve = [0.1, 3, 0, 0.5, 0, 0]\ntrust = 50\n"
+
+
+def make_model(folder, kind, card=""):
+    """A tiny network with its card: a face's mean colour, or the spread of each band of a voice."""
+    shape, axes = ([1, 3, 112, 112], [2, 3]) if kind == "face" else ([1, "frames", 80], [1])
+    graph = helper.make_graph(
+        [helper.make_node("ReduceL2", ["x", "axes"], ["y"], keepdims=0)],
+        kind,
+        [helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, shape)],
+        [helper.make_tensor_value_info("y", onnx.TensorProto.FLOAT, None)],
+        [numpy_helper.from_array(np.array(axes), "axes")],
+    )
+    data = helper.make_model(graph, ir_version=9, opset_imports=[helper.make_opsetid("", 18)]).SerializeToString()
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{kind}.onnx").write_bytes(data)
+    facts = {"name": f"tiny-{kind}", "kind": kind, "file": f"{kind}.onnx", "sha256": hashlib.sha256(data).hexdigest()}
+    (folder / f"{kind}.toml").write_text(
+        "".join(f'{k} = "{v}"\n' for k, v in facts.items()) + f'licence = "MIT"\n{card}'
+    )
+
+
+def test_a_model_without_calibration_is_shown_and_has_no_say(site, caplog):
+    before = site.verify(A, VISIT)
+    for kind in ("face", "voice"):
+        make_model(site.home.models, kind)
+    last = readings(Authenticator(), clip("stranger"), A)[-1]
+    assert last.streams[3:] == ("tiny-face", "tiny-voice")
+    assert (last.evidence[3:] > 0.5).all()
+    assert (last.weights[3:] == 0).all()
+    assert Authenticator().verify(A, VISIT).score == pytest.approx(before.score)
+    assert "no calibration" in caplog.text
+
+
+def test_a_calibrated_voice_model_counts_and_a_model_without_a_card_does_not(site, caplog):
+    before = decide(site, clip("stranger")).score
+    make_model(site.home.models, "voice", CALIBRATION)
+    (site.home.models / "unknown.onnx").write_bytes(b"?")
+    assert decide(Authenticator(), clip("stranger")).score > before + 1
+    assert "unknown.onnx has no card" in caplog.text
+
+
+def test_a_model_that_cannot_tell_the_cast_apart_has_no_say(site, caplog):
+    make_model(site.home.models, "face", f"published_threshold = 0.363\n{CALIBRATION}")
+    assert Authenticator().rig.streams[-1].calibration is None
+    assert "failed its self-test" in caplog.text
+
+
+def test_the_filterbank_is_kaldis():
+    bank = filterbank(sound("a", 1), 80)
+    assert bank.shape == (98, 80)
+    np.testing.assert_allclose(bank.mean(0), 0, atol=1e-4)
+
+
+def test_a_changed_or_missing_model_is_an_error(site, command):
+    make_model(site.home.models, "voice", CALIBRATION)
+    assert command("enroll", A, VISIT, "--add")[0] == 0
+    (site.home.models / "voice.onnx").write_bytes(b"cut short")
+    assert "checksum" in command("verify", A, VISIT)[2]
+    shutil.rmtree(site.home.models)
+    status, _, errors = command("verify", A, VISIT)
+    assert (status, "tiny-voice is missing" in errors) == (2, True)
+    assert command("models", "forget")[0] == command("verify", A, VISIT)[0] == 0
+    assert "no model with a card" in command("verify", A, VISIT, "--models", "nowhere")[2]
+
+
+def test_a_wrong_card_is_named(tmp_path):
+    make_model(tmp_path, "face", "meen = [1, 2, 3]")
+    with pytest.raises(SettingsError, match=r"face\.toml: meen"):
+        read_card(tmp_path / "face.toml")
+
+
+def test_sface_is_capped_at_what_its_published_threshold_supports():
+    (card,) = (card for card in shipped_cards() if card.name == "sface")
+    assert card.published_threshold == card.calibration.curve[3] == 0.363
+    assert card.calibration.limit <= np.log(100)
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """A publisher on loopback with one model."""
+    folder = tmp_path / "hub/maker/tiny/resolve/main"
+    make_model(folder, "voice", f'repository = "maker/tiny"\n{CALIBRATION}')
+    for module in ("fetch", "library"):
+        monkeypatch.setattr(f"streamauth.neural.{module}.shipped_cards", lambda: [read_card(folder / "voice.toml")])
+    quiet = type("Quiet", (SimpleHTTPRequestHandler,), {"log_message": lambda *_: None})
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(quiet, directory=tmp_path / "hub")) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield folder / "voice.onnx"
+        server.shutdown()
+
+
+def test_fetched_models_are_used_by_default(hub, site, command):
+    assert command("models", "fetch")[0] == 0
+    assert [model["name"] for model in json.loads(command("models", "--json")[1])] == ["tiny-voice"]
+    assert Authenticator().rig.streams[-1].name == "tiny-voice"
+    (site.home.models / "voice.onnx").unlink()
+    assert command("identify", VISIT)[0] == 2
+
+
+def test_a_bad_download_installs_nothing(hub, command, monkeypatch):
+    hub.write_bytes(b"x" * 600_000)
+    monkeypatch.setattr(fetch, "_MAX_BYTES", 1000)
+    assert "does not match its checksum" in command("models", "fetch")[2]
+    hub.unlink()
+    assert "404" in command("models", "fetch")[2]
+    assert not list(Authenticator().home.models.iterdir())
+
+
+def test_the_test_models_as_they_stand(shared, site):
+    with_models = Authenticator(models=str(shared / "models"))
+    assert (with_models.rig.streams[-1].name, bool(with_models.rig.detector)) == ("mobilefacenet", True)
+    stream, calls = with_models.rig.streams[-1], []
+    assert decide(with_models, clip())
+    describe, stream.describe = stream.describe, lambda face: (calls.append(face), describe(face))[1]
+    assert not decide(with_models, clip("stranger", "visit"))
+    assert 5 <= len(calls) <= 10  # Of 144 frames.
+
+
+def test_a_real_network_passes_the_self_test_only_with_the_right_preprocessing(shared, tmp_path):
+    (card,) = (card for card in shipped_cards() if card.name == "mobilefacenet")
+    shutil.copy(shared / "models/mobilefacenet.onnx", tmp_path)
+    facts = "".join(f'{key} = "{getattr(card, key)}"\n' for key in ("name", "kind", "file", "sha256", "licence"))
+    for recipe, counts in ((f"mean = {list(card.mean)}\ndeviation = {list(card.deviation)}\n", True), ("", False)):
+        (tmp_path / "card.toml").write_text(f"{facts}{recipe}published_threshold = 0.363\n{CALIBRATION}")
+        assert bool(Authenticator(models=str(tmp_path)).rig.streams[-1].calibration) == counts
