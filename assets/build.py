@@ -16,11 +16,13 @@ from threadpoolctl import threadpool_limits
 
 from streamauth.arrays import Array
 from streamauth.assets import asset_path, model, save_model
+from streamauth.evaluation.manifest import read_manifest
 from streamauth.features.aligner import Aligner
 from streamauth.fitting import corpus
 from streamauth.fitting.aligner import fit_aligner
 from streamauth.fitting.cast import make_cast
 from streamauth.fitting.face import fit_face, fit_judge, invented
+from streamauth.fitting.lips import fit_lips, talks
 from streamauth.fitting.mouth import fit_mouth
 from streamauth.fitting.papers import fit_mutual, fit_paper
 from streamauth.fitting.sounds import SPEEDS, SpeechMixer
@@ -92,13 +94,20 @@ def calibration(background: Path, rng: Generator) -> None:
     SHIPPED.chmod(0o644)
 
 
+def lips(background: Path, rng: Generator) -> None:
+    """From the talking faces beside the background, less the person on whom logins are measured."""
+    manifest = read_manifest(background.parent / "talking.csv")
+    clips = {probe.path: probe.person for probe in manifest.probes if probe.person not in manifest.enrolments}
+    save_model("lips", fit_lips(talks(clips)))
+
+
 def cast(background: Path, rng: Generator) -> None:
     make_cast(background, asset_path("cast"), rng)
 
 
 STEPS: dict[str, Callable[[Path, Generator], None]] = {
     step.__name__: step
-    for step in (speech, voice_network, voice, aligner, face, judge, mouth, paper, mutual, calibration, cast)
+    for step in (speech, voice_network, voice, aligner, face, judge, mouth, paper, mutual, calibration, lips, cast)
 }
 
 

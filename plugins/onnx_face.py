@@ -1,6 +1,6 @@
 """A face embedder that takes the usual 112x112 crop, aligned on five points."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from streamauth_plugins.onnx_embedder import Embedder
@@ -65,6 +65,9 @@ class NeuralFace(FaceStream):
             return None
         prints, weights = np.array([self.describe(f) for f in faces]), np.array([f.quality**2 + 1e-3 for f in faces])
         return {"means": sphere_mixture(prints, weights)}
+
+    def invent(self, like: Arrays, count: int, rng: np.random.Generator) -> Iterator[Arrays]:
+        return ({"means": like["means"][:, rng.permutation(like["means"].shape[1])]} for _ in range(count))
 
     def scorer(self, templates: Sequence[Arrays]) -> Scorer:
         return sphere_scorer(np.array([template["means"] for template in templates]))

@@ -7,6 +7,7 @@ from streamauth.errors import (
     DeviceError,
     EnrolmentError,
     MediaError,
+    ServiceError,
     SettingsError,
     StoreError,
     StreamAuthError,
@@ -19,18 +20,21 @@ if TYPE_CHECKING:
     from streamauth.api import Authenticator
     from streamauth.engine.collector import Progress
     from streamauth.engine.reading import Reading
+    from streamauth.login.login import Login
     from streamauth.models.mia import mia
 
 __all__ = [
     "Authenticator",
     "DeviceError",
     "EnrolmentError",
+    "Login",
     "MediaError",
     "Person",
     "Progress",
     "Reading",
     "Reason",
     "Result",
+    "ServiceError",
     "SettingsError",
     "StoreError",
     "StreamAuthError",
@@ -39,7 +43,13 @@ __all__ = [
 ]
 
 # These bring heavy libraries with them, so they are imported on first use.
-_MODULES = {"Authenticator": "api", "Progress": "engine.collector", "Reading": "engine.reading", "mia": "models.mia"}
+_MODULES = {
+    "Authenticator": "api",
+    "Progress": "engine.collector",
+    "Reading": "engine.reading",
+    "Login": "login.login",
+    "mia": "models.mia",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -49,6 +49,11 @@ class Windower:
         self._size, self._hop = size, hop
         self._held: Array | None = None
 
+    @property
+    def held(self) -> int:
+        """How many rows there are from the start of the next window on."""
+        return 0 if self._held is None else len(self._held)
+
     def __call__(self, rows: Array) -> Array:
         """The windows that `rows` complete, with the shape (windows, size, ...)."""
         rows = np.ascontiguousarray(rows) if self._held is None else np.concatenate((self._held, rows))

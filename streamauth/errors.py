@@ -27,3 +27,7 @@ class StoreError(StreamAuthError):
 
 class SettingsError(StreamAuthError):
     """A setting, plugin, model or manifest is wrong or missing."""
+
+
+class ServiceError(StreamAuthError):
+    """The service cannot be reached, or turns a request down."""

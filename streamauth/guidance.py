@@ -20,6 +20,6 @@ def consent_text(keep_samples: bool) -> str:
     )
     return (
         f"streamauth will record your face and voice, and store templates that can recognise you. {kept} "
-        "All of it is encrypted and stays on this computer. Nothing is kept when you are checked later. "
-        "Removing your name erases it."
+        "All of it is encrypted, and goes nowhere but this site's own store. "
+        "No picture or sound is kept when you are checked later. Removing your name erases it."
     )

@@ -2,8 +2,11 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import BinaryIO
 
 import platformdirs
 
@@ -28,9 +31,12 @@ class Home:
         return cls(config / "settings.toml", config / "calibration.json", *private, data / "models")
 
     def with_store(self, folder: str | os.PathLike[str]) -> "Home":
-        """The same settings, calibration and models, with the people kept in `folder`."""
+        """The same calibration and models, with the people kept in `folder`.
+
+        The settings file is left behind, since it may name a shared store.
+        """
         other = Home.locate(folder)
-        return replace(self, key=other.key, database=other.database)
+        return replace(self, settings=other.settings, key=other.key, database=other.database)
 
 
 def make_private_folder(folder: Path) -> None:
@@ -40,12 +46,18 @@ def make_private_folder(folder: Path) -> None:
 
 
 def write_private(path: Path, content: bytes, overwrite: bool = True) -> None:
-    """Write an owner-only file, whole or not at all. Without `overwrite`, raises `FileExistsError` if it is there."""
+    with private_writer(path, overwrite) as file:
+        file.write(content)
+
+
+@contextmanager
+def private_writer(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
+    """Writes an owner-only file, whole or not at all. Without `overwrite`, raises `FileExistsError` if it is there."""
     make_private_folder(path.parent)
     handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(handle, "wb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(handle)
         (os.replace if overwrite else os.link)(temporary, path)

@@ -22,3 +22,13 @@ def checked_name(name: str) -> str:
     if all(unicodedata.category(c) == "Cf" for c in canonical(name)):
         raise EnrolmentError("A name cannot be empty.")
     return canonical(name)
+
+
+def as_cell(text: str) -> str:
+    """Keeps a spreadsheet from running it as a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
+def printable(text: str) -> str:
+    """Keeps it on one line, and from steering a terminal."""
+    return "".join(repr(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") else c for c in text)

@@ -4,7 +4,7 @@ from enum import Enum
 
 
 class Reason(Enum):
-    MATCH = "Face and voice match."
+    MATCH = "This is the enrolled person."
     DEVICE = "A device is not delivering."
     NO_PICTURE = "There is no picture."
     TOO_DARK = "The picture is too dark."
@@ -26,6 +26,16 @@ class Reason(Enum):
     AMBIGUOUS = "Two enrolled people match about equally."
     NOBODY = "Nobody is enrolled."
     ONE_SIDED = "The chosen streams cannot check both face and voice."
+    NOT_RECOGNISED = "You were not recognised."
+    WRONG_WORDS = "The words were not the ones asked for."
+    LIPS = "The lips did not move in step with the words."
+    FACE_CHANGED = "The face did not stay in view throughout."
+    PIN = "The PIN is right."
+    WRONG_PIN = "The name or PIN is wrong."
+    NEEDS_PIN = "This site asks for a PIN as well."
+    NEEDS_LOOK = "This site does not accept a PIN alone."
+    WAIT = "There were too many failed attempts."
+    LOCKED = "There were too many failed attempts. Ask an administrator."
 
     @property
     def code(self) -> str:

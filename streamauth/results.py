@@ -1,9 +1,12 @@
 """What the API returns."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Any
 
-from streamauth.reasons import Reason
+from streamauth.reasons import MISMATCHES, Reason
+
+_TELLING = {*MISMATCHES, Reason.UNSURE, Reason.AMBIGUOUS}
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,17 @@ class Result:
     reason: Reason
     liveness_checked: bool = False
     """When False, this is a match and not a login: a replayed video of the person matches too."""
+    wait_s: float = 0.0
+    """After too many failures, how long until the next attempt."""
+
+    @property
+    def explanation(self) -> str:
+        return f"{self.reason.value} Try again in {math.ceil(self.wait_s)} s." if self.wait_s else self.reason.value
+
+    def for_login(self) -> dict[str, Any]:
+        """Without the score, or which of face and voice failed: either would let an impostor feel their way."""
+        shown = replace(self, reason=Reason.NOT_RECOGNISED) if self.reason in _TELLING else self
+        return {key: value for key, value in shown.as_dict().items() if key not in ("score", "threshold")}
 
     def __bool__(self) -> bool:
         return self.accepted
@@ -32,7 +46,7 @@ class Result:
             "score": round(self.score, 3),
             "threshold": round(self.threshold, 3),
             "seconds": round(self.seconds, 3),
-            "reason": self.reason.value,
+            "reason": self.explanation,
             "reason_code": self.reason.code,
             "liveness_checked": self.liveness_checked,
         }
@@ -42,9 +56,12 @@ class Result:
 class Person:
     name: str
     enrolled_at: str
-    """In ISO 8601, in UTC."""
+    """In ISO 8601, in UTC. Empty for someone who has only a PIN."""
     portraits: int
     speech_s: float
     has_sample: bool
     needs_enrolment: bool
     """The streams have changed, and no sample was kept from which to rebuild the templates."""
+    has_pin: bool = False
+    account: str | None = None
+    """The Unix account that this person may log in to."""

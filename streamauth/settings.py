@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from streamauth.errors import SettingsError
 from streamauth.home import write_private
 
+DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 PRESETS = {"default": ("face", "mouth", "voice"), "paper": ("paper-video", "paper-audio")}
 
 
@@ -29,7 +30,15 @@ class Settings(BaseModel):
     models: str | None = None
     camera: str | int | None = None
     camera_rotation: Literal[0, 90, 180, 270] = 0
+    camera_delay_s: float = Field(default=0.06, ge=-0.4, le=0.4)
     microphone: str | int | None = None
+    store: str | None = None
+    match_voice: bool = True
+    require_pin: bool = False
+    phrase_slots: list[list[str]] = Field(default=[list("0123456789")] * 6, min_length=3, max_length=12)
+    kiosk_name: str | None = Field(default=None, min_length=1, max_length=200)
+    kiosk_command: list[str] | None = Field(default=None, min_length=1)
+    audit_days: int = Field(default=90, ge=1, le=3650)
 
     @property
     def stream_names(self) -> list[str]:

@@ -141,10 +141,10 @@ def test_a_stalled_reader_loses_old_frames_and_says_so(cast, portaudio):
     with closing(iter(source)) as batches:
         next(batch for batch in batches if batch.pictures)
         ring = source.camera._cursor.ring
-        goal = ring.written + 20
+        goal = ring.written + camera.RING_FRAMES + 12
         while ring.written < goal:
             threading.Event().wait(0.02)
-        assert len(next(batches).pictures) <= 8
+        assert len(next(batches).pictures) <= camera.RING_FRAMES
         assert source.overruns >= 12
 
 

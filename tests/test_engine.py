@@ -185,8 +185,8 @@ def test_empty_batches_move_time_on_and_a_fault_accepts_nobody(cast):
 
 def test_the_threshold_rises_with_the_gallery_and_with_time(cast):
     alone, both = readings(cast, clip(seconds=1), A), readings(cast, clip(seconds=1))
-    assert alone[0].threshold == pytest.approx(np.log(1e4))
-    assert both[0].threshold == pytest.approx(np.log(2e4))
+    assert alone[0].threshold == pytest.approx(3.719**2 / 2, abs=0.01)
+    assert both[0].threshold == pytest.approx(3.891**2 / 2, abs=0.01)
     assert alone[-1].threshold > alone[0].threshold
 
 

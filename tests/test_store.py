@@ -12,8 +12,8 @@ from support import A, B, clip, python, wait_for, write
 from streamauth import Authenticator, EnrolmentError, StoreError, UnknownPersonError
 from streamauth.runtime.samples import merged
 from streamauth.simulation.script import clip_path
-from streamauth.store import database, schema
-from streamauth.store.people import People
+from streamauth.store import backends, schema
+from streamauth.store.people import Enrolment
 
 VISIT = clip_path("visit")
 
@@ -54,8 +54,8 @@ def test_the_migrations_make_the_schema_that_the_code_uses(site):
     from alembic.autogenerate import compare_metadata
     from alembic.migration import MigrationContext
 
-    with database.Database(site.home.database, site.home.key).transaction() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+    with site.store.database.transaction() as transaction:
+        assert compare_metadata(MigrationContext.configure(transaction.connection), schema.metadata) == []
 
 
 def test_an_attempt_leaves_nothing_behind(site, home):
@@ -115,7 +115,7 @@ def test_a_newer_or_damaged_store_is_left_alone(site):
 
 
 def test_a_locked_store_is_named(site, monkeypatch):
-    monkeypatch.setattr(database, "_LOCK_WAIT_S", 0.05)
+    monkeypatch.setattr(backends, "LOCK_WAIT_S", 0.05)
     with closing(sqlite3.connect(site.home.database)) as other:
         other.execute("BEGIN EXCLUSIVE")
         with pytest.raises(StoreError, match="locked"):
@@ -124,7 +124,7 @@ def test_a_locked_store_is_named(site, monkeypatch):
 
 
 def test_a_full_disk_loses_nobody(site, monkeypatch):
-    connect = database.Database._connect
+    connect = backends.SQLite._connect
 
     def cramped(self):
         connection = connect(self)
@@ -132,7 +132,7 @@ def test_a_full_disk_loses_nobody(site, monkeypatch):
         return connection
 
     with monkeypatch.context() as patch:
-        patch.setattr(database.Database, "_connect", cramped)
+        patch.setattr(backends.SQLite, "_connect", cramped)
         with pytest.raises(StoreError, match="disk is full"):
             Authenticator().enroll(A, VISIT, mode="add")
     assert Authenticator().verify(A, VISIT)
@@ -141,10 +141,10 @@ def test_a_full_disk_loses_nobody(site, monkeypatch):
 def test_killing_a_writer_loses_no_earlier_enrolment(site):
     writer = f"""
 import os, time, streamauth
-from streamauth.store.people import People
-People._put = lambda *_: (print("writing", flush=True), time.sleep(60))
-people = streamauth.Authenticator()._people
-people.save({A!r}, 1, 1, os.urandom(20_000_000), {{}}, people.records({A!r})[0])
+from streamauth.store.people import Enrolment
+store = streamauth.Authenticator().store
+store.audit.add = lambda *_: (print("writing", flush=True), time.sleep(60))
+store.people.save(Enrolment({A!r}, 1, 1, os.urandom(20_000_000), {{}}), store.people.records({A!r})[0])
 """
     with subprocess.Popen([sys.executable, "-c", writer], stdout=subprocess.PIPE) as process:
         assert process.stdout.readline().strip() == b"writing"
@@ -153,19 +153,20 @@ people.save({A!r}, 1, 1, os.urandom(20_000_000), {{}}, people.records({A!r})[0])
 
 
 def test_two_enrolments_of_one_name_cannot_both_win(site):
-    people = People(database.Database(site.home.database, site.home.key))
+    people = site.store.people
     (before,) = people.records(A)
-    people.save(A, 1, 1, None, {}, before)
+    people.save(Enrolment(A, 1, 1, None, {}), before)
     for replaces in (before, None):
         with pytest.raises(EnrolmentError, match="Another program"):
-            people.save(A, 1, 1, None, {}, replaces)
+            people.save(Enrolment(A, 1, 1, None, {}), replaces)
 
 
 def test_first_writers_at_once_agree_on_one_key(home):
-    code = "import sys, streamauth; streamauth.Authenticator()._people.save(sys.argv[1], 1, 1, b'x', {}, None)"
+    code = """import sys, streamauth, streamauth.store.people as people
+streamauth.Authenticator().store.people.save(people.Enrolment(sys.argv[1], 1, 1, b"x", {}), None)"""
     writers = [subprocess.Popen([sys.executable, "-c", code, name]) for name in "abcd"]
     wait_for(lambda: all(writer.poll() is not None for writer in writers))
-    people = Authenticator()._people
+    people = Authenticator().store.people
     assert [people.sample(record) for record in people.records()] == [b"x"] * 4
 
 

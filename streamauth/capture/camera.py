@@ -13,7 +13,7 @@ from streamauth.capture.ring import Cursor, Ring
 from streamauth.chunks import Picture
 from streamauth.errors import DeviceError
 
-_RING_FRAMES = 8
+RING_FRAMES = 24  # Enough to outlast a check of the words.
 _STALLED_S, _STARTING_S, _ABANDON_S, _RETRY_S = 1.0, 1.8, 4.0, 0.5
 _MOST_STUCK_THREADS = 4
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
@@ -81,7 +81,7 @@ class Camera:
         if self._rotation:
             frame = cv2.rotate(frame, _TURNS[self._rotation])
         if self._cursor is None or self._cursor.ring.row_shape != frame.shape:
-            self._lost, self._cursor = self.overruns, Cursor(Ring(_RING_FRAMES, frame.shape, np.uint8))
+            self._lost, self._cursor = self.overruns, Cursor(Ring(RING_FRAMES, frame.shape, np.uint8))
         self._cursor.ring.write(frame[None], time_s)
         self._due_s = time_s + _STALLED_S
         self.arrived.set()
@@ -90,10 +90,6 @@ class Camera:
     def overruns(self) -> int:
         """Frames that were overwritten before they were read."""
         return self._lost + (self._cursor.overruns if self._cursor else 0)
-
-    @property
-    def has_delivered(self) -> bool:
-        return self._cursor is not None
 
     def read(self, origin_s: float) -> list[Picture]:
         if now_s() - self._progress_s > _ABANDON_S:

@@ -1,6 +1,7 @@
 """The microphone callback, and a thread that opens the device again whenever it fails."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,7 +24,6 @@ class _Line:
     """One opening of the device."""
 
     cursor: Cursor
-    rate_hz: int
     resampler: Any
     latency_s: float = 0.0
     end_s: float = np.inf
@@ -78,12 +78,8 @@ class Microphone:
                 sounddevice._terminate()
                 sounddevice._initialize()
 
-    def _listen(self, sounddevice: Any) -> None:
-        # The device's own rate, since many refuse 16 kHz, and two channels, since speech may be on either.
-        device = self.describe()
-        rate_hz, channels = round(device["default_samplerate"]), min(device["max_input_channels"], 2)
+    def _new_line(self, rate_hz: int, channels: int) -> tuple[_Line, Callable[[Array, int, Any, Any], None]]:
         ring = Ring(_RING_S * rate_hz, (channels,), np.float32)
-        line = _Line(Cursor(ring), rate_hz, soxr.ResampleStream(rate_hz, RATE_HZ, 1, quality="MQ"))
 
         def callback(samples: Array, _count: int, _stamps: Any, status: Any) -> None:
             # PortAudio's stamps have no fixed origin and may be zero, so arrival on our clock is used.
@@ -91,6 +87,13 @@ class Microphone:
             self._due_s, self._trouble = now_s() + _STALLED_S, ""
             self.overruns += bool(status and status.input_overflow)
 
+        return _Line(Cursor(ring), soxr.ResampleStream(rate_hz, RATE_HZ, 1, quality="MQ")), callback
+
+    def _listen(self, sounddevice: Any) -> None:
+        # The device's own rate, since many refuse 16 kHz, and two channels, since speech may be on either.
+        device = self.describe()
+        rate_hz, channels = round(device["default_samplerate"]), min(device["max_input_channels"], 2)
+        line, callback = self._new_line(rate_hz, channels)
         with sounddevice.InputStream(
             device=device["index"],
             samplerate=rate_hz,
@@ -104,10 +107,6 @@ class Microphone:
             while not self._stopping.wait(0.2):
                 if not stream.active or now_s() > max(self._due_s, opened_s + 2 * _STARTING_S):
                     raise DeviceError(_STOPPED)
-
-    @property
-    def has_delivered(self) -> bool:
-        return self._line is not None and self._line.cursor.ring.written > 0
 
     def read(self, origin_s: float) -> list[Sound]:
         line = self._line

@@ -11,6 +11,7 @@ from importlib import import_module
 
 from streamauth.cli.parser import make_parser
 from streamauth.errors import StreamAuthError
+from streamauth.names import printable
 from streamauth.runtime.threads import use_one_core
 
 ERROR = 2
@@ -19,7 +20,7 @@ ERROR = 2
 def main(arguments: Sequence[str] | None = None) -> int:
     if "PAM_TYPE" in os.environ:
         # Before parsing, since pam_exec takes any exit status of 0, even that of --help, as a login.
-        return _fail("This shows a match, not a login, and refuses to run under PAM.", as_json=False)
+        return _fail("This command refuses to run under PAM, where only streamauth.pam is a login.", as_json=False)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -51,8 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, as_json: bool) -> int:
-    line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in message)
-    print(f"streamauth: {line}", file=sys.stderr)
+    print(f"streamauth: {printable(message)}", file=sys.stderr)
     if as_json:
         refusal = {"accepted": False, "person": None, "score": None, "reason": message, "reason_code": "error"}
         print(json.dumps(refusal | {"liveness_checked": False}))

@@ -12,7 +12,7 @@ from streamauth.results import Result
 
 
 def verify(options: Namespace) -> int:
-    return _run(partial(authenticator(options).verify, options.name), options)
+    return _run(partial(authenticator(options).verify, options.name, prompt=options.prompt), options)
 
 
 def identify(options: Namespace) -> int:
@@ -31,7 +31,8 @@ def _run(attempt: Callable[..., Result], options: Namespace) -> int:
         print(json.dumps(result.as_dict()))
     elif result.accepted:
         print(f"Accepted: {result.person} (score {result.score:.1f} after {result.seconds:.1f} s).", flush=True)
-        print(NOT_A_LOGIN, file=sys.stderr)
+        checked = "The words and lips pass too, but a recording is not a login."
+        print(checked if result.liveness_checked else NOT_A_LOGIN, file=sys.stderr)
     else:
         print(f"Refused. {result.reason.value}")
     return 0 if result.accepted else 1

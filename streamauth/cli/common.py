@@ -1,5 +1,7 @@
 """What the commands share."""
 
+import getpass
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,8 +9,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from streamauth.api import Authenticator
+from streamauth.errors import SettingsError
+from streamauth.names import printable
 
-_OVERRIDES = ("preset", "streams", "fusion", "models", "camera", "microphone")
+_OVERRIDES = ("preset", "streams", "fusion", "models", "camera", "microphone", "store")
 
 
 def overrides(options: Namespace) -> dict[str, Any]:
@@ -24,11 +28,27 @@ def agrees(question: str) -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
+def secret(what: str, twice: bool = False) -> str:
+    """Typed unseen at a terminal, or else one line of standard input. Never an argument, which others can read."""
+    if not sys.stdin.isatty():
+        return sys.stdin.readline(4096).rstrip("\r\n")
+    typed = getpass.getpass(f"{what}: ")
+    if twice and getpass.getpass("Again: ") != typed:
+        raise SettingsError("The two did not match. Nothing was changed.")
+    return typed
+
+
+def ask_service(options: Namespace, request: dict[str, Any], limit_s: float) -> dict[str, Any]:
+    from streamauth.login.protocol import ask
+
+    return ask(options.socket, {0, os.geteuid()}, request, lambda text: print(text, file=sys.stderr), limit_s)
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Aligned columns that are never cut or wrapped, so a name can be copied from them."""
     from rich.cells import cell_len
 
-    lines = [header, *rows]
+    lines = [[printable(cell) for cell in line] for line in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print(

@@ -1,4 +1,4 @@
-"""``devices`` and ``plugins``."""
+"""``devices``, ``doctor`` and ``plugins``."""
 
 import json
 import sys
@@ -25,6 +25,18 @@ def devices(options: Namespace) -> int:
         rows += [(kind[:-1], str(d.index), d.name, d.key) for d in each] or [(kind[:-1], "", "none found", "")]
     print_table(("Kind", "Index", "Name", "Setting"), rows)
     return 0
+
+
+def doctor(options: Namespace) -> int:
+    from streamauth.doctor import examine
+
+    site = authenticator(options)
+    findings = list(examine(site, site.devices, lambda text: print(text, file=sys.stderr)))
+    if options.json:
+        print(json.dumps([finding._asdict() for finding in findings]))
+    else:
+        print_table(("Check", "State", "Finding"), findings)
+    return int(any(finding.state == "problem" for finding in findings))
 
 
 def plugins(options: Namespace) -> int:

@@ -1,11 +1,23 @@
 """The commands and their options. Each names the function that runs it, so ``--help`` imports none of them."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from streamauth.login.protocol import DEFAULT_SOCKET
+
 
 class _Parser(argparse.ArgumentParser):
+    _is_mixing = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """Lets options come between a command's arguments, as in ``verify NAME --json FILE``."""
+        if self._subparsers or self._is_mixing or "--" in (args or []):
+            return super().parse_known_args(args, namespace)
+        self._is_mixing = True
+        return self.parse_known_intermixed_args(args, namespace)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}. See '{self.prog} --help'.\n")
 
@@ -22,9 +34,9 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def _count(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= 256:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 1 to 256")
+def _count(text: str, most: int = 256) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= most:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 1 to {most}")
     return int(text)
 
 
@@ -38,6 +50,7 @@ def _overrides() -> argparse.ArgumentParser:
     group.add_argument("--models", metavar="DIR", help="take neural models from this folder")
     group.add_argument("--camera", metavar="NAME", help="a camera's name, path or index")
     group.add_argument("--microphone", metavar="NAME", help="a microphone's name or index")
+    group.add_argument("--store", metavar="URL", help="share people through postgresql://user@host/database")
     return parser
 
 
@@ -78,8 +91,42 @@ def make_parser() -> argparse.ArgumentParser:
         each.add_argument("file", metavar="FILE", nargs="?", help="a video with sound (default: camera and microphone)")
         each.epilog = "This shows a match, not a login. Exit status: 0 accepted, 1 refused, 2 error."
 
-    command("list", "people:list_people", "list the enrolled people", json=True)
+    verify.add_argument("--prompt", metavar="WORDS", help="also check that FILE says these words, with live lips")
+
+    listing = command("list", "people:list_people", "list the enrolled people", json=True)
     command("remove", "people:remove", "erase a person").add_argument("name", metavar="NAME")
+
+    login = command("login", "logins:login", "log someone in: a fresh phrase, liveness and lockout", json=True)
+    login.add_argument("name", metavar="NAME", nargs="?", help="default: whoever it is")
+    pins = login.add_mutually_exclusive_group()
+    pins.add_argument("--pin", action="store_true", help="use the PIN instead of face and voice")
+    pins.add_argument("--with-pin", action="store_true", help="with --service, send the PIN as a second factor")
+    login.epilog = "Exit status: 0 logged in, 1 refused, 2 error."
+    kiosk = command("kiosk", "logins:kiosk", "run a full-screen login")
+    kiosk.add_argument("--demo", action="store_true", help="on the simulated cast, with a temporary store")
+    serve = command("serve", "logins:serve", "keep everything warm behind a Unix socket, for PAM and scripts")
+
+    pin = command("pin", "administration:pin", "set a person's PIN, typed or on standard input")
+    bind = command("bind", "administration:bind", "let a person log in to a Unix account")
+    for each in (pin, bind):
+        each.add_argument("name", metavar="NAME")
+        each.add_argument("--clear", action="store_true", help="take it away")
+    bind.add_argument("account", metavar="ACCOUNT", nargs="?")
+    for each in (enroll, listing, login, bind):
+        each.add_argument("--service", action="store_true", help="ask the running service to do it")
+    for each in (enroll, listing, login, bind, serve):
+        each.add_argument("--socket", default=DEFAULT_SOCKET, help="the service's (default: %(default)s)")
+    unlock = command("unlock", "administration:unlock", "clear failed attempts")
+    unlock.add_argument("name", metavar="NAME", nargs="?", help="default: this kiosk's own")
+    audit = command("audit", "administration:audit", "list logins and administrative changes", json=True)
+    audit.add_argument("--csv", action="store_true", help="print CSV")
+    restore = command("import", "administration:import_", "add the people of an export")
+    restore.add_argument("--replace", action="store_true", help="also those who are already here")
+    for each in (command("export", "administration:export", "back everyone up under a passphrase"), restore):
+        each.add_argument("file", metavar="FILE", type=Path)
+    command("key", "administration:key", "add a key, or rotate to it").add_argument("action", choices=["add", "rotate"])
+
+    command("doctor", "inventory:doctor", "check the installation, devices, light, levels and store", json=True)
     command("devices", "inventory:devices", "list cameras and microphones", json=True)
     command("plugins", "inventory:plugins", "list streams, fusion rules and plugins", json=True)
     models = command("models", "models:show", "list the neural models", json=True).add_subparsers(metavar="ACTION")
@@ -91,6 +138,12 @@ def make_parser() -> argparse.ArgumentParser:
     for each in (evaluate, calibrate):
         each.add_argument("manifest", metavar="MANIFEST", type=Path, help="a CSV file with columns person,role,file")
         each.add_argument("--aligned", action="store_true", help="pictures are already cropped faces")
+    bench = command("bench", "benchmarking:bench", "measure latency and CPU", json=True)
+    bench.add_argument("files", metavar="FILE", nargs="*", type=Path, help="videos (default: the simulated cast)")
+    bench.add_argument("--live", action="store_true", help="use the camera and microphone for 20 seconds")
+    bench.add_argument("--people", metavar="N", type=partial(_count, most=20_000), help="fill the gallery up to N")
+    bench.add_argument("--report", metavar="DIR", type=Path, help="write a page with histograms and stages")
+    bench.add_argument("--compare", metavar="OLD.json", type=Path, help="show what changed since that run")
     reproduce = command("reproduce", "reproducing:reproduce", "print the two papers' tables", json=True)
     about = "holds any of yale/aligned, voices.csv, talking.csv, clean.csv and harsh.csv"
     reproduce.add_argument("folders", metavar="FOLDER", type=Path, nargs="+", help=about)

@@ -6,14 +6,18 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from streamauth.api import Authenticator
-from streamauth.cli.common import agrees, authenticator, print_table
+from streamauth.cli.common import agrees, ask_service, authenticator, print_table
 from streamauth.errors import EnrolmentError
 from streamauth.gui.display import has_display
 from streamauth.guidance import MODELS_OFFER, PASSAGE, consent_text
 from streamauth.results import Person
 
+_READ_ALOUD = f"\nFace the camera and read this aloud:\n\n{PASSAGE}\n"
+
 
 def enroll(options: Namespace) -> int:
+    if options.service:
+        return _enroll_through_service(options)
     site = authenticator(options)
     site.check_enrolment(options.name, options.mode)
     should_hint = options.files and site.should_offer_models()
@@ -21,6 +25,21 @@ def enroll(options: Namespace) -> int:
     print(f"Enrolled {person.name} from {person.portraits} views of the face and {person.speech_s:.0f} s of speech.")
     if should_hint:
         print("Optional: 'streamauth models fetch' adds neural face models (39 MB).")
+    return 0
+
+
+def _ask_consent(keep_samples: bool) -> None:
+    if not agrees(f"{consent_text(keep_samples)}\nDo you agree?"):
+        raise EnrolmentError("Consent was not given. Nothing was recorded.")
+
+
+def _enroll_through_service(options: Namespace) -> int:
+    if options.files:
+        raise EnrolmentError("The service takes no recordings. Enrol from files on its store directly.")
+    _ask_consent(keep_samples=True)
+    print(_READ_ALOUD, file=sys.stderr)
+    answer = ask_service(options, {"action": "enroll", "name": options.name, "mode": options.mode}, 150)
+    print(f"Enrolled {answer['person']['name']}.")
     return 0
 
 
@@ -36,21 +55,23 @@ def _live(site: Authenticator, options: Namespace) -> Person:
         if person := enrol_in_window(site, options.name, options.mode):
             return person
         raise EnrolmentError("The enrolment was cancelled. Nothing was saved.")
-    if not agrees(f"{consent_text(site.settings.keep_samples)}\nDo you agree?"):
-        raise EnrolmentError("Consent was not given. Nothing was recorded.")
+    _ask_consent(site.settings.keep_samples)
     if site.should_offer_models() and agrees(f"{MODELS_OFFER}?"):
         download(site)
-    print(f"\nFace the camera and read this aloud:\n\n{PASSAGE}\n", file=sys.stderr)
+    print(_READ_ALOUD, file=sys.stderr)
     with TerminalView() as view:
         return site.enroll(options.name, mode=options.mode, watch=view.show)
 
 
 def list_people(options: Namespace) -> int:
-    people = authenticator(options).people()
+    if options.service:
+        people = [Person(**fields) for fields in ask_service(options, {"action": "list"}, 10)["people"]]
+    else:
+        people = authenticator(options).people()
     if options.json:
         print(json.dumps([asdict(person) for person in people]))
     elif people:
-        print_table(("Name", "Enrolled", "Faces", "Speech", "State"), map(_row, people))
+        print_table(("Name", "Enrolled", "Faces", "Speech", "PIN", "Account", "State"), map(_row, people))
     else:
         print("Nobody is enrolled. Run 'streamauth enroll NAME'.", file=sys.stderr)
     return 0
@@ -58,7 +79,18 @@ def list_people(options: Namespace) -> int:
 
 def _row(person: Person) -> tuple[str, ...]:
     state = "needs to enrol again" if person.needs_enrolment else "ready" if person.has_sample else "ready, no sample"
-    return person.name, person.enrolled_at[:10], str(person.portraits), f"{person.speech_s:.0f} s", state
+    facts = (
+        (person.enrolled_at[:10], str(person.portraits), f"{person.speech_s:.0f} s")
+        if person.enrolled_at
+        else ("",) * 3
+    )
+    return (
+        person.name,
+        *facts,
+        "yes" * person.has_pin,
+        person.account or "",
+        state if person.enrolled_at else "PIN only",
+    )
 
 
 def remove(options: Namespace) -> int:

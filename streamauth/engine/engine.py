@@ -9,12 +9,13 @@ import numpy as np
 from streamauth.arrays import Array
 from streamauth.chunks import Batch
 from streamauth.engine.gallery import Gallery
-from streamauth.engine.policy import LEAST_S, MARGIN, SUPPORT, Policy
+from streamauth.engine.policy import FACE_SUPPORT, LEAST_S, MARGIN, VOICE_SUPPORT, Policy
 from streamauth.engine.reading import Reading
 from streamauth.engine.senses import Scene, Senses
 from streamauth.engine.track import Sums, tracks_for
 from streamauth.features.moment import Moment
 from streamauth.reasons import Reason
+from streamauth.results import Result
 from streamauth.scoring.fusion import pooled
 
 _MODALITIES = ("face", "voice")
@@ -28,7 +29,7 @@ class Engine:
         """With `candidates` of 1, each person is judged as if nobody else were enrolled."""
         self.gallery, self.policy, self._people = gallery, policy, gallery.names
         self._threshold = policy.threshold(candidates or len(gallery.names))
-        self._senses = Senses(policy.cover_s, gallery.detector)
+        self.senses = Senses(policy.cover_s, gallery.detector)
         self.tracks = tracks_for(gallery)
         self._names = tuple(stream.name for stream in gallery.streams)
         trusts = [stream.calibration.trust if stream.calibration else 0.0 for stream in gallery.streams]
@@ -36,9 +37,10 @@ class Engine:
         self._trusts = np.array(belongs, float).reshape(2, -1) * trusts
         self._has_say = self._trusts.any(0)
         self._members = [np.flatnonzero(row).tolist() for row in self._trusts]
+        self._is_one_sided = not self._members[0] or (policy.match_voice and not self._members[1])
         self._coverage, self._deviation = np.zeros((2, len(self.tracks), len(self._people)))
         self._first_s = self._last_s = math.nan
-        self._toll = 0.0
+        self._toll, self._was_ambiguous = 0.0, False
         self._troubles: tuple[Counter[Reason | None], ...] = (Counter(), Counter())
 
     @property
@@ -47,7 +49,7 @@ class Engine:
         return self._threshold + self._toll
 
     def push(self, batch: Batch) -> Iterator[Reading]:
-        for moment, scene in self._senses.push(batch):
+        for moment, scene in self.senses.push(batch):
             yield self.step(moment, scene)
 
     def step(self, moment: Moment, scene: Scene) -> Reading:
@@ -73,14 +75,16 @@ class Engine:
         scores, self._toll = face + voice, self.policy.toll(moment.time_s - self._first_s)
         if not np.isfinite(scores).all():
             raise ValueError("A weight or score is not a number.")
+        support = np.minimum(face - FACE_SUPPORT, voice - VOICE_SUPPORT) if self.policy.match_voice else face
         obstacle = self._obstacle(scene, seconds)
-        passing = (scores >= self.threshold) & (np.minimum(face, voice) >= SUPPORT + self._toll) & (not obstacle)
+        passing = (scores >= self.threshold) & (support >= self._toll) & (not obstacle)
         leader = int(scores.argmax()) if len(scores) else None
         if obstacle or leader is None:
             reason = obstacle or Reason.NOBODY
         elif passing[leader]:
-            close = np.count_nonzero(passing & (scores > scores[leader] - MARGIN))
+            close = int(np.count_nonzero(passing & (scores > scores[leader] - MARGIN)))
             reason = Reason.MATCH if close == 1 else Reason.AMBIGUOUS
+            self._was_ambiguous |= close > 1
         else:
             reason = _shortfall(face[leader], voice[leader])
         return Reading(
@@ -102,12 +106,12 @@ class Engine:
             return Reason.DEVICE
         if not self._people:
             return Reason.NOBODY
-        if not all(self._members):
+        if self._is_one_sided:
             return Reason.ONE_SIDED
-        if trouble := scene.sight_trouble or scene.sound_trouble:
-            return trouble
-        if seconds[1] < LEAST_S[1]:
-            return Reason.UNSURE if scene.is_speaking else Reason.NO_SPEECH
+        if scene.sight_trouble:
+            return scene.sight_trouble
+        if self.policy.match_voice and (scene.sound_trouble or seconds[1] < LEAST_S[1]):
+            return scene.sound_trouble or (Reason.UNSURE if scene.is_speaking else Reason.NO_SPEECH)
         return Reason.UNSURE if seconds[0] < LEAST_S[0] else None
 
     def totals(self) -> tuple[Array, Array]:
@@ -115,17 +119,26 @@ class Engine:
         evidence, modalities, _ = self._evidence([track.whole for track in self.tracks])
         return modalities.sum(0), evidence
 
+    def refusal(self, reason: Reason, liveness_checked: bool = False) -> Result:
+        seconds = 0.0 if math.isnan(self._last_s) else self._last_s
+        score = float(max(self.totals()[0], default=0))
+        return Result(False, None, score, self.threshold, seconds, reason, liveness_checked)
+
+    def main_trouble(self, modality: int = 0) -> Reason | None:
+        """What most often kept the face (0) or the sound (1) from being used."""
+        return next((reason for reason, _ in self._troubles[modality].most_common() if reason), None)
+
     def why_not(self) -> Reason:
         """The main reason that nobody was accepted over the whole attempt, rather than at its last moment."""
-        if not self._people or not all(self._members):
+        if not self._people or self._is_one_sided:
             return Reason.ONE_SIDED if self._people else Reason.NOBODY
         _, (face, voice), seconds = self._evidence([track.whole for track in self.tracks])
         leader = int((face + voice).argmax())
-        shortfall = _shortfall(face[leader], voice[leader])
-        sight, sound = (max((r for r in seen if r), key=seen.__getitem__, default=None) for seen in self._troubles)
+        shortfall = Reason.AMBIGUOUS if self._was_ambiguous else _shortfall(face[leader], voice[leader])
+        sight, sound = self.main_trouble(0), self.main_trouble(1)
         if seconds[0] < LEAST_S[0]:
             return Reason.FROZEN if self._troubles[0][Reason.FROZEN] else sight or Reason.UNSURE
-        if seconds[1] < LEAST_S[1]:
+        if self.policy.match_voice and seconds[1] < LEAST_S[1]:
             return sound or Reason.NO_SPEECH
         is_mostly_blind = sight and self._troubles[0][None] < self._troubles[0].total() / 2
         return sight if sight and is_mostly_blind and shortfall is Reason.UNSURE else shortfall

@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
 from streamauth.scoring.weights import RULES, FusionRule
 
-SUPPORT = 1.0
+FACE_SUPPORT, VOICE_SUPPORT = 1.0, 0.5
 """The evidence, in nats, that face and voice must each give. A sum alone would let one carry the other."""
 LEAST_S = (0.45, 0.5)
 """The least recent face and speech that can be accepted. A lone picture is less."""
@@ -22,10 +23,17 @@ class Policy:
     cover_s: float = 2.0
     longest_s: float = math.inf
     """A view that never ends is held to the threshold of an attempt this long."""
+    match_voice: bool = True
 
     def threshold(self, candidates: int) -> float:
-        """A stranger's likelihood ratio has mean 1, so it exceeds 1 / rate at most that often (Markov)."""
-        return math.log(max(candidates, 1) / self.false_accept_rate)
+        """The score that a stranger reaches at most at the target rate, against any of the `candidates`.
+
+        A calibrated log-likelihood ratio that is normal has mean -s^2 / 2 and deviation s, and whatever s is, it
+        exceeds z^2 / 2 no more often than a standard normal exceeds z. With the face alone there is no second check to
+        cover for tails that are heavier, so Markov's bound is used, which holds for any shape.
+        """
+        rate = self.false_accept_rate / max(candidates, 1)
+        return NormalDist().inv_cdf(rate) ** 2 / 2 if self.match_voice else -math.log(rate)
 
     def toll(self, elapsed_s: float) -> float:
         """What the thresholds have risen by. The chances that a longer attempt adds then have a finite sum."""

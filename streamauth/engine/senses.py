@@ -42,7 +42,7 @@ class Senses:
         self._cover_s = cover_s
         self._sight, self._analyse = Sight(detector), SpeechAnalyser()
         self._waiting: deque[tuple[int, Array]] = deque()
-        self._time_s = 0.0
+        self._time_s = self._taken_s = 0.0
         self._started = self._has_face = False
         self._sound_s = self._audible_s = self._speech_s = -np.inf
         self._level_db = -120.0
@@ -68,6 +68,7 @@ class Senses:
         while self._waiting and self._waiting[0][0] < end:
             start, samples = self._waiting.popleft()
             pieces.append(samples[: end - start])
+            self._taken_s = (start + len(pieces[-1])) / RATE_HZ
             if len(samples) > end - start:
                 self._waiting.appendleft((end, samples[end - start :]))
         return pieces
@@ -97,4 +98,4 @@ class Senses:
             fault=fault,
             is_afresh=is_gone or glimpse.is_other,
         )
-        return Moment(time_s, sound, glimpse.face, glimpse.is_key), scene
+        return Moment(time_s, sound, glimpse.face, glimpse.is_key, self._taken_s - self._analyse.lag_s), scene

@@ -1,7 +1,6 @@
 """An evaluation as a folder: a page, its plots, the figures as JSON, and every stream's scores."""
 
 import json
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.special import ndtri
 
+from streamauth.evaluation.page import write_page
 from streamauth.evaluation.rates import error_curve, summary_rows
 from streamauth.evaluation.trials import Trials, write_scores
 from streamauth.settings import Settings
-
-_STYLE = """body{font:16px/1.5 system-ui,sans-serif;max-width:62rem;margin:2rem auto;padding:0 1rem;color:#1c2430}
-table{border-collapse:collapse}td,th{padding:.25rem 2rem .25rem 0;text-align:left;border-bottom:1px solid #dde2e8;
-white-space:pre}img{max-width:100%}"""
 
 
 def _det_curve(trials: Trials) -> Figure:
@@ -80,22 +76,15 @@ def write_report(folder: Path, title: str, trials: Trials, figures: dict[str, An
     plots = {"histograms": _histograms, "similarity": _similarity}
     if figures["eer_percent"] is not None:
         plots = {"det": _det_curve, **plots}
-    for name, draw in plots.items():
-        draw(trials).savefig(folder / f"{name}.png", dpi=110)
-    rows = "".join(f"<tr>{''.join(f'<td>{escape(cell)}' for cell in row)}" for row in summary_rows(figures))
-    method = (
+    notes = [
         f"Streams: {', '.join(trials.streams)}. Fusion: {settings.fusion}. "
-        f"Target false-accept rate: {settings.false_accept_rate:g} per attempt."
-    )
-    (folder / "index.html").write_text(
-        f"""<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>
-<h1>streamauth on {escape(title)}</h1><p>{escape(method)}
-<table><tr><th>Measure<th>Value<th>95% interval{rows}</table>
-<p>The equal error rate's interval comes from resampling people. The others are exact binomial intervals, which take
-the trials to be independent. Trials of the same people are not, so those intervals are too narrow. A lone picture or
-sound is scored but never accepted.
-<p><a href="scores.csv">Every stream's scores</a> and <a href="summary.json">these figures as JSON</a>.
-{"".join(f'<p><img src="{name}.png" alt="{name} plot">' for name in plots)}
-""",
-        "utf-8",
+        f"Target false-accept rate: {settings.false_accept_rate:g} per attempt.",
+        "The equal error rate's interval comes from resampling people. The others are exact binomial intervals, which "
+        "take the trials to be independent. Trials of the same people are not, so those intervals are too narrow. "
+        "A lone picture or sound is scored but never accepted.",
+        "Beside this page, scores.csv has every stream's scores and summary.json has these figures.",
+    ]
+    drawn = {name: draw(trials) for name, draw in plots.items()}
+    write_page(
+        folder, f"streamauth on {title}", notes, ("Measure", "Value", "95% interval"), summary_rows(figures), drawn
     )

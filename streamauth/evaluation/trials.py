@@ -10,6 +10,7 @@ import numpy as np
 from streamauth.arrays import Array
 from streamauth.evaluation.manifest import Manifest
 from streamauth.evaluation.workshop import Bench, Workshop
+from streamauth.names import as_cell
 from streamauth.runtime.loop import run
 
 
@@ -61,11 +62,6 @@ def run_trials(shop: Workshop, manifest: Manifest) -> Trials:
     return Trials(manifest, table[:, 0], table[:, 1], streams)
 
 
-def as_text(cell: str) -> str:
-    """Keeps a spreadsheet from running a name as a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
-
-
 def write_scores(path: Path, trials: Trials, with_streams: bool = False) -> None:
     def number(value: Array | float, form: str = ".6f") -> str:
         return format(value, form) if np.isfinite(value) else ""
@@ -73,8 +69,8 @@ def write_scores(path: Path, trials: Trials, with_streams: bool = False) -> None
     extra, people, accepted = trials.streams if with_streams else {}, trials.people, trials.accepted
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
-        writer.writerow(["file", "person", "score", "accepted", "seconds", *map(as_text, extra)])
+        writer.writerow(["file", "person", "score", "accepted", "seconds", *map(as_cell, extra)])
         for at, score in np.ndenumerate(trials.scores):
-            names = as_text(trials.manifest.probes[at[0]].file), as_text(people[at[1]])
+            names = as_cell(trials.manifest.probes[at[0]].file), as_cell(people[at[1]])
             outcome = number(score), int(accepted[at]), number(trials.seconds[at], ".3f")
             writer.writerow([*names, *outcome, *(number(scores[at]) for scores in extra.values())])

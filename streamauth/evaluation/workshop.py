@@ -1,5 +1,6 @@
 """Enrols a manifest's people in a temporary store, and runs its probes, on several cores if asked."""
 
+import json
 import logging
 import multiprocessing
 import signal
@@ -21,7 +22,6 @@ from streamauth.evaluation.manifest import Manifest
 from streamauth.home import Home
 from streamauth.runtime.enrolment import sample_from_files
 from streamauth.runtime.threads import use_one_core
-from streamauth.settings import Settings
 
 T = TypeVar("T")
 Report = Callable[[str, int, int], None]
@@ -39,7 +39,7 @@ class Bench:
 
     @cached_property
     def authenticator(self) -> Authenticator:
-        made = Authenticator(self.home, **Settings.model_validate_json(self.settings_json).model_dump())
+        made = Authenticator(self.home, **json.loads(self.settings_json))
         made.roster.streams = [stream for stream in made.roster.streams if stream.modality in self.modalities]
         return made
 
@@ -74,7 +74,7 @@ def _enrol(bench: Bench, person: tuple[str, list[Path]]) -> str:
         sample = sample_from_files(
             [bench.recording(path) for path in person[1]], bench.authenticator.rig.detector, strict=False
         )
-        bench.authenticator.roster.save(person[0], sample, keep_sample=False, existing=None, add=False)
+        bench.authenticator.roster.save(person[0], sample, keep_sample=False, existing=None)
     except EnrolmentError as error:
         return f"{person[0]!r} could not be enrolled. {error}"
     return ""
@@ -112,7 +112,9 @@ def workshop(
         if jobs > 1:
             pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
             stack.callback(pool.shutdown, cancel_futures=True)
-        bench = Bench(site.home.with_store(folder), site.settings.model_dump_json(), modalities, aligned)
+        bench = Bench(
+            site.home.with_store(folder), site.settings.model_dump_json(exclude={"store"}), modalities, aligned
+        )
         shop = Workshop(bench, pool, report)
         failures = shop.map("Enrolling", _enrol, list(manifest.enrolments.items()))
         if all(failures):

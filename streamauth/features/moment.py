@@ -15,3 +15,5 @@ class Moment:
     """The tracked face, unless this frame has none or only repeats an earlier one."""
     is_key: bool = True
     """True for about eight faces a second. A stream with costly features should use only those."""
+    sound_end_s: float = 0.0
+    """When the last of `sound.samples` ends."""

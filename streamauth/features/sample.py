@@ -24,6 +24,9 @@ class Sample:
         self.mouth_places = mouth_places
         """(n,): how many 10 ms frames of `speech` came before each mouth."""
 
+    def without_speech(self) -> "Sample":
+        return Sample(self.portraits, self.speech[:0], self.mouths, self.mouth_places * 0)
+
     @cached_property
     def faces(self) -> list[Face]:
         return [Face(portrait, shipped_aligner().find(portrait, PORTRAIT.pose)) for portrait in self.portraits]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from streamauth.arrays import Array
+from streamauth.arrays import RATE_HZ, Array
 from streamauth.assets import model
 from streamauth.features.linear import Network
 from streamauth.features.spectrum import BANDS, HOP, WINDOW, mel_power, power_spectra, sound_windower
@@ -81,6 +81,11 @@ class SpeechAnalyser:
         self._windower = sound_windower()
         self._memory = new_memory()
         self._detector = Network(model("speech"), "detector")
+
+    @property
+    def lag_s(self) -> float:
+        """How much sound has come in since the end of the last frame's `samples`."""
+        return (self._windower.held - (WINDOW - HOP) // 2) / RATE_HZ
 
     def grade(self, log_bands: Array) -> Array:
         """The quality of consecutive frames, whatever their level."""

@@ -18,13 +18,21 @@ from streamauth.features.face import Face
 from streamauth.features.geometry import Framing, landmarks_of, moved, pose_of
 from streamauth.fitting.corpus import outline
 from streamauth.guidance import PASSAGE
+from streamauth.liveness.words import WordChecker
 from streamauth.simulation.acoustics import noise
 from streamauth.simulation.clips import Clip, mouth_opening
 from streamauth.simulation.faces import open_mouth, warped
-from streamauth.simulation.script import COVERED_S, NOISY_S
+from streamauth.simulation.script import CAST_PHRASE, COVERED_S, NOISY_S
 
 _VIEW = Framing(720, 74.0, 335.0)
 _BLENDED = 12
+_LIP_SHAPES = {
+    "SIL P B M": (0.0, 0.0),
+    "F V": (0.01, 0.0),
+    "UW W OW AO UH OY R ER": (0.05, 0.22),
+    "AA AE AH AY AW EH EY": (0.17, -0.05),
+    "IY IH Y": (0.09, -0.1),
+}
 _VISIT = (
     "Good morning. I have come about the bicycle that was left outside the library on Thursday. "
     "It is green, with a wicker basket and a rather loud bell. I believe the front wheel needs some air, "
@@ -66,8 +74,25 @@ def _say(text: str, voice: str, rng: np.random.Generator) -> Array:
     return (said * 0.05 / said.std() + 4e-4 * rng.normal(size=len(said))).astype(np.float32)
 
 
-def _talking(face: tuple[Array, Array], speech: Array, rng: np.random.Generator) -> Callable[[float], Array]:
-    opening, phases = mouth_opening(speech), rng.uniform(0, 6.3, 4)
+def _by_loudness(speech: Array) -> Callable[[float], tuple[float, float]]:
+    opening = mouth_opening(speech)
+    return lambda time_s: (0.75 * opening(time_s), 0)
+
+
+def _lips(speech: Array, text: str) -> Callable[[float], tuple[float, float]]:
+    """The opening and the pout at a time, from when each phone is said."""
+    checker, shapes = WordChecker(), np.zeros((len(speech) // 160 + 1, 2))
+    for phone in checker.timing(speech, checker.words(text)) or []:
+        shape = next((shape for names, shape in _LIP_SHAPES.items() if phone.name in names.split()), (0.06, 0))
+        shapes[round(phone.start_s * 100) : round(phone.end_s * 100)] = shape
+    openings, pouts = (np.convolve(each, np.hanning(11) / 5, "same") for each in shapes.T)
+    return lambda time_s: (openings[round(time_s * 100)], pouts[round(time_s * 100)])
+
+
+def _talking(
+    face: tuple[Array, Array], lips: Callable[[float], tuple[float, float]], rng: np.random.Generator
+) -> Callable[[float], Array]:
+    phases = rng.uniform(0, 6.3, 4)
     rows, columns = np.ogrid[-1:1:480j, -1:1:640j]
     lamp = (0.95 - 0.3 * (rows**2 + (columns - rng.uniform(-0.3, 0.3)) ** 2) / 2)[..., None]
 
@@ -75,7 +100,8 @@ def _talking(face: tuple[Array, Array], speech: Array, rng: np.random.Generator)
         turn, zoom, dx, dy = np.sin(phases + np.array([0.9, 0.5, 1.1, 1.7]) * time_s)
         move = cv2.getRotationMatrix2D((360, 480), 2.5 * turn, 1 + 0.02 * zoom)
         move[:, 2] += 10 * dx - 40, 4 * dy - 110
-        pixels = open_mouth(*face, _VIEW.pose, 0.75 * opening(time_s))
+        opening, pout = lips(time_s)
+        pixels = open_mouth(*face, _VIEW.pose, opening, pout=pout)
         return (cv2.warpAffine(pixels, move, (640, 480), borderMode=cv2.BORDER_REPLICATE) * lamp).astype(np.uint8)
 
     return draw
@@ -117,5 +143,11 @@ def make_cast(background: Path, out: Path, rng: np.random.Generator) -> None:
         ("stranger", c, "en-us+m1", _STRANGER),
     ):
         speech = _say(text, voice, rng)
-        draw = _talking(face, speech, rng)
+        draw = _talking(face, _by_loudness(speech), rng)
         write_clip(out / f"{name}.mp4", _troubled(speech, draw, rng) if name == "visit" else Clip(speech, draw, 30))
+    for name, face, voice in (("login", a, "en-us+f3"), ("intruder", c, "en-us+m1")):
+        speech = np.pad(_say(CAST_PHRASE, voice, rng), (3 * RATE_HZ, 3 * RATE_HZ))
+        speech += (speech == 0) * rng.normal(0, 4e-4, len(speech))
+        write_clip(out / f"{name}.mp4", Clip(speech, _talking(face, _lips(speech, CAST_PHRASE), rng), 30), quality=23)
+    nobody = _talking((np.full_like(a[0], a[0][0, 0]), a[1]), lambda _: (0, 0), rng)
+    write_clip(out / "empty.mp4", Clip(rng.normal(0, 4e-4, 2 * RATE_HZ), nobody, 30))

@@ -53,9 +53,9 @@ def fit_face(people: Sequence[Person], aligner: Aligner, rng: Generator, invent:
     everyone = [*people, *(invented(people, rng) for _ in range(invent))]
     faces, labels = [], []
     for label, person in enumerate(everyone):
-        usual_dress = rng.integers(1 << 30)
         for n in range(80 if label < len(people) else 22):
-            head = dressed(person[n % len(person)], rng if rng.random() < 0.3 else np.random.default_rng(usual_dress))
+            # Dressed anew each time, or strangers in the same glasses would come out alike.
+            head = dressed(person[n % len(person)], rng)
             view = varied(head.mirrored() if rng.random() < 0.25 else head, rng)
             face = seen(aligner, spoiled(view.pixels, rng, rng.random() ** 2), view.shape_px, rng)
             faces.append(textures(face.crop, face.crop_landmarks))

@@ -17,7 +17,7 @@ from streamauth.features.sample import Sample
 from streamauth.runtime.loop import run
 from streamauth.simulation.acoustics import in_room, lobby, noise_for, through_microphone
 from streamauth.simulation.clips import Clip, mouth_opening
-from streamauth.simulation.faces import STAGE, Head, open_mouth, posed, relit, with_glasses, with_hair
+from streamauth.simulation.faces import STAGE, Head, open_mouth, posed, relit, with_glasses
 from streamauth.simulation.optics import covered, filmed, shaken
 
 Generator = np.random.Generator
@@ -43,7 +43,6 @@ class Site:
 
     def clip(self, head: Head, sound: Array, rng: Generator, harsh: bool, own_light: bool) -> Clip:
         head = with_glasses(head, self.rng(4)) if self.seed % 4 == 1 else head
-        head = with_hair(head, self.rng(5), beard=True) if self.seed % 4 == 2 else head
         head = relit(head, rng, rng.uniform(0, 0.8)) if own_light else relit(head, self.rng(6), 0.55)
         head = posed(head, *rng.normal(0, [0.14, 0.08, 0.02, 0.02]))
         camera, spell, harm = rng.integers(1 << 30), rng.integers(1 << 30), rng.choice([0, 1, 2]) * harsh

@@ -47,7 +47,14 @@ def _site_observations(
         crowd = talkers[:n] + talkers[n + 1 :]
         for piece in later:
             sound = site.sound(piece, rng, rng.random() < 0.45, crowd)
-            probes.append((str(n), site.clip(probed, sound, rng, rng.random() < 0.4, rng.random() < 0.4)))
+            probes.append(
+                (
+                    str(n),
+                    site.clip(
+                        probed if rng.random() < 0.5 else enrolled, sound, rng, rng.random() < 0.4, rng.random() < 0.4
+                    ),
+                )
+            )
     gallery = Gallery(streams, people)
     for name, clip in probes:
         yield observations(clip, gallery, name, name)

@@ -2,37 +2,46 @@
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from streamauth.arrays import Array
+from streamauth.chunks import Picture
 from streamauth.engine.senses import Scene
 from streamauth.gui import theme
 
 
 class Preview(QWidget):
-    def __init__(self) -> None:
+    painted = Signal(float)
+    """The time of the picture that was just drawn."""
+
+    def __init__(self, backdrop: str = theme.CARD) -> None:
         super().__init__()
-        self.setMinimumSize(360, 270)
+        self.setMinimumSize(360, 200)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Camera preview")
         self.badge = ""
-        self._scene: Scene | None = None
-        self._colour = theme.AMBER
+        self.picture: Picture | None = None
+        self._landmarks: Array | None = None
+        self._backdrop, self._colour = backdrop, theme.AMBER
 
-    def show_scene(self, scene: Scene | None, colour: str = theme.AMBER) -> None:
-        """A scene without a picture leaves the last one up for a moment, and then none."""
-        if scene is None or scene.picture or not self._scene or scene.time_s - self._scene.time_s > 0.5:
-            self._scene = scene
-        self._colour = colour
+    def show_picture(self, picture: Picture | None, landmarks: Array | None = None) -> None:
+        self.picture, self._landmarks = picture, landmarks
         self.update()
+
+    def show_scene(self, scene: Scene, colour: str) -> None:
+        """A scene without a picture leaves the last one up for a moment, and then none."""
+        self._colour = colour
+        if scene.picture or not self.picture or scene.time_s - self.picture.time_s > 0.5:
+            self.show_picture(scene.picture, scene.landmarks)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.CARD))
-            if self._scene and self._scene.picture:
-                self._paint_scene(painter, self._scene)
+            painter.fillRect(self.rect(), QColor(self._backdrop))
+            if self.picture:
+                self._paint_picture(painter, self.picture)
             else:
                 painter.setPen(QColor(theme.MUTED))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No picture")
@@ -41,20 +50,21 @@ class Preview(QWidget):
                 painter.fillRect(box, QColor(17, 21, 28, 215))
                 painter.setPen(QColor(theme.TEXT))
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.badge)
+        if self.picture:
+            self.painted.emit(self.picture.time_s)
 
-    def _paint_scene(self, painter: QPainter, scene: Scene) -> None:
-        assert scene.picture
-        rows, columns = scene.picture.pixels.shape[:2]
+    def _paint_picture(self, painter: QPainter, picture: Picture) -> None:
+        rows, columns = picture.pixels.shape[:2]
         scale, ratio = min(self.width() / columns, self.height() / rows), self.devicePixelRatioF()
         size = max(round(columns * scale * ratio), 1), max(round(rows * scale * ratio), 1)
-        pixels = cv2.cvtColor(cv2.flip(cv2.resize(scene.picture.pixels, size), 1), cv2.COLOR_BGR2BGRA)
+        pixels = cv2.cvtColor(cv2.flip(cv2.resize(picture.pixels, size), 1), cv2.COLOR_BGR2BGRA)
         image = QImage(pixels.data, *size, pixels.strides[0], QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(ratio)
         corner = np.array([self.width() - columns * scale, self.height() - rows * scale]) // 2
         painter.drawImage(QPointF(*corner), image)
-        if scene.landmarks is None:
+        if self._landmarks is None:
             return
-        points = (scene.landmarks * [-1, 1] + [columns - 1, 0]) * scale + corner
+        points = (self._landmarks * [-1, 1] + [columns - 1, 0]) * scale + corner
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         pen = QPen(QColor(self._colour), 3, c=Qt.PenCapStyle.RoundCap)
         painter.setPen(pen)

@@ -28,13 +28,15 @@ from streamauth.settings import Settings, remember
 
 class MainWindow(QWidget):
     _arrived = Signal()
+    stepped = Signal(object)
+    stopped = Signal()
 
     def __init__(
         self, site: Authenticator, overrides: dict[str, Any], devices: Callable[[Settings], LiveSource] = checked_source
     ) -> None:
         super().__init__()
         self._site, self._overrides, self._devices = site, overrides, devices
-        self._worker: Worker | None = None
+        self._worker: Worker[Event] | None = None
         self._view: LiveView | None = None
         self._people: list[str] = []
         self._claimed: str | None = None
@@ -104,13 +106,13 @@ class MainWindow(QWidget):
         self.plots.clear()
         self._show_page(self.plots)
         self.status.say("Starting")
-        self._worker = Worker(events, self._arrived.emit)
+        self._worker = Worker(events, self._arrived.emit, Step)
 
     def _stop(self) -> None:
         if self._worker:
             self._worker.stop()
         self._worker = self._view = None
-        self.preview.show_scene(None)
+        self.preview.show_picture(None)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()
@@ -126,6 +128,7 @@ class MainWindow(QWidget):
             latest = event if isinstance(event, Step) else latest if isinstance(event, Caption) else None
             match event:
                 case Step(state):
+                    self.stepped.emit(event)
                     self.status.measure(event)
                     if not isinstance(state, Progress):
                         self.plots.add(state)
@@ -174,6 +177,7 @@ class MainWindow(QWidget):
         self.trouble.setText(str(error))
         self.status.say("No devices" if isinstance(error, DeviceError) else "Stopped", "Nobody is accepted.", theme.RED)
         self._show_page(self._stopped)
+        self.stopped.emit()
 
     def _ask_to_enrol(self, name: str = "", mode: Mode = "new") -> None:
         self._show_page(self.enrolment)

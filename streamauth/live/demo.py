@@ -20,7 +20,7 @@ _ENROLMENT_SPEED = 4
 
 def play_demo(overrides: dict[str, Any], speed: float) -> Generator[Event, None, None]:
     with tempfile.TemporaryDirectory(prefix="streamauth-demo-") as folder:
-        site = Authenticator(folder, **overrides)
+        site = Authenticator(folder, **overrides | {"store": None})
         yield Caption("Getting ready. The first run compiles the kernels, which takes about half a minute.")
         warm_up(None)
         for name, clip in CAST.items():

@@ -64,12 +64,15 @@ class LiveView:
             yield from request()
         except StreamAuthError as error:
             self._consumer: Engine | Collector = Engine(Gallery([], {}), chosen_policy(self._site.settings))
-            yield Watching([person.name for person in self._site.people()], None)
+            yield Watching(self._names(), None)
             yield Refused(str(error))
+
+    def _names(self) -> list[str]:
+        return [record.name for record in self._site.store.people.records()]
 
     def _watch(self, name: str | None) -> Iterator[Event]:
         self._consumer, self._claimed = self._site.engine(name, endless=True), name
-        yield Watching([person.name for person in self._site.people()], name)
+        yield Watching(self._names(), name)
 
     def _enrol(self, name: str, mode: Mode, fetch: bool) -> Iterator[Event]:
         self._site.check_enrolment(name, mode)

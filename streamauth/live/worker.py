@@ -6,11 +6,12 @@ from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from streamauth.errors import StreamAuthError
-from streamauth.live.events import Event, Step
 
-_MOST_WAITING_STEPS = 60
+T = TypeVar("T")
+_MOST_WAITING = 60
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,14 @@ class Ended:
     error: StreamAuthError | None
 
 
-class Worker:
-    def __init__(self, events: Generator[Event, None, None], notify: Callable[[], None]) -> None:
-        """`notify` is called, on the worker's thread, when something has come to `take`."""
-        self._events, self._notify = events, notify
-        self._waiting: deque[Event | Ended] = deque()
+class Worker(Generic[T]):
+    def __init__(self, events: Generator[T, None, None], notify: Callable[[], None], droppable: type) -> None:
+        """`notify` is called, on the worker's thread, when something has come to `take`.
+
+        Events of the `droppable` type hold pictures, so they do not pile up while a view has stalled.
+        """
+        self._events, self._notify, self._droppable = events, notify, droppable
+        self._waiting: deque[T | Ended] = deque()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="engine", daemon=True)
         self._thread.start()
@@ -36,8 +40,7 @@ class Worker:
                 for event in events:
                     if self._stopping.is_set():
                         return
-                    # Steps hold pictures, so a view that has stalled must not pile them up.
-                    if not isinstance(event, Step) or len(self._waiting) < _MOST_WAITING_STEPS:
+                    if not isinstance(event, self._droppable) or len(self._waiting) < _MOST_WAITING:
                         self._waiting.append(event)
                         self._notify()
         except StreamAuthError as known:
@@ -48,7 +51,7 @@ class Worker:
         self._waiting.append(Ended(error))
         self._notify()
 
-    def take(self) -> list[Event | Ended]:
+    def take(self) -> list[T | Ended]:
         return [self._waiting.popleft() for _ in range(len(self._waiting))]
 
     def stop(self) -> None:

@@ -25,5 +25,4 @@ def attempt(
                 break
     if last and last.scene.fault:
         raise DeviceError(last.scene.fault)
-    score = float(max(engine.totals()[0], default=0))
-    return Result(False, None, score, engine.threshold, last.time_s if last else 0.0, engine.why_not())
+    return engine.refusal(engine.why_not())

@@ -57,6 +57,7 @@ def chosen_rig(settings: Settings, home: Home) -> Rig:
         stream = run_model(models[name]) if name in embedders else named_stream(name, embedders)
         assert isinstance(stream, Stream)
         streams.append(stream)
+    streams = [stream for stream in streams if settings.match_voice or stream.modality == "face"]
     attach_calibrations(streams, home.calibration)
     for stream in streams:
         if stream.name in embedders:
@@ -83,4 +84,6 @@ def chosen_policy(settings: Settings, endless: bool = False) -> Policy:
     if not isinstance(rule, FusionRule):
         raise SettingsError(f"The plugin {settings.fusion!r} is not a FusionRule.")
     longest_s = settings.attempt_s if endless else math.inf
-    return Policy(settings.false_accept_rate, rule, settings.memory_s, settings.cover_s, longest_s)
+    return Policy(
+        settings.false_accept_rate, rule, settings.memory_s, settings.cover_s, longest_s, settings.match_voice
+    )

@@ -19,7 +19,7 @@ from streamauth.streams.base import Stream
 
 LEAST_SPEECH_S = 2.0
 GUIDED_LIMIT_S = 120.0
-_ANOTHER_PERSON = 0.27
+_ANOTHER_PERSON = 0.24
 _OF_SOUND = {Reason.NO_SOUND, Reason.SILENT, Reason.NO_SPEECH, Reason.TOO_QUIET, Reason.TOO_NOISY, Reason.CLIPPING}
 
 
@@ -65,13 +65,13 @@ def speech_seconds(sample: Sample) -> float:
 
 def check_one_person(sample: Sample) -> None:
     """Refuse clear faces that fall into two plainly different groups, since both people would then be accepted."""
-    prints = np.array([face.print for face in sample.faces if face.quality > 0.5])
-    if len(prints) < 2:
+    # With its mirror image, a face turned left is like the same face turned right.
+    prints = np.array([unit(face.print + face.mirrored().print) for face in sample.faces if face.quality > 0.6])
+    if len(prints) < 2 or (likeness := prints @ prints.T).min() > _ANOTHER_PERSON:
         return
-    likeness = prints @ prints.T
     one, other = np.unravel_index(likeness.argmin(), likeness.shape)
     is_one = likeness[one] > likeness[other]
-    if likeness.min() < 0.9 and unit(prints[is_one].sum(0)) @ unit(prints[~is_one].sum(0)) < _ANOTHER_PERSON:
+    if unit(prints[is_one].sum(0)) @ unit(prints[~is_one].sum(0)) < _ANOTHER_PERSON:
         raise EnrolmentError("These faces seem to be of more than one person. Enrol one person at a time.")
 
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from streamauth.arrays import Arrays, pack, unpack
 from streamauth.errors import EnrolmentError
 from streamauth.features.sample import Sample
-from streamauth.runtime.enrolment import check_one_person, make_templates, speech_seconds
-from streamauth.runtime.samples import merged, sample_from_bytes, sample_to_bytes
-from streamauth.store.people import People, Record, Versioned
+from streamauth.runtime.enrolment import make_templates, speech_seconds
+from streamauth.runtime.samples import sample_from_bytes, sample_to_bytes
+from streamauth.store.people import Enrolment, People, Record, Versioned
 from streamauth.streams.base import Stream
 
 
@@ -24,17 +24,13 @@ class Roster:
     def sample(self, record: Record) -> Sample:
         return sample_from_bytes(self._people.sample(record))
 
-    def save(self, name: str, sample: Sample, keep_sample: bool, existing: Record | None, add: bool) -> None:
-        if existing and add:
-            sample = merged(self.sample(existing), sample)
+    def save(self, name: str, sample: Sample, keep_sample: bool, existing: Record | None) -> None:
         # Templates come from the sample as stored, so a rebuild gives the same ones.
         stored = sample_to_bytes(sample)
         sample = sample_from_bytes(stored)
-        check_one_person(sample)
         made = _packed(make_templates(sample, self.streams))
-        self._people.save(
-            name, len(sample.portraits), speech_seconds(sample), stored if keep_sample else None, made, existing
-        )
+        kept = stored if keep_sample else None
+        self._people.save(Enrolment(name, len(sample.portraits), speech_seconds(sample), kept, made), existing)
 
     def is_stale(self, record: Record) -> bool:
         return any(record.versions.get(stream.name) != stream.version for stream in self.streams)

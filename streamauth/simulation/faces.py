@@ -124,12 +124,14 @@ def spliced(upper: Head, middle: Head, lower: Head, shape: Array) -> Head:
     return Head(mixed.clip(0, 255).astype(np.uint8), shape)
 
 
-def open_mouth(pixels: Array, shape: Array, pose: Array, opening: float, teeth: float = 0.5) -> Array:
-    """Drop the jaw of an upright face, grey or colour, by `opening` face units."""
+def open_mouth(pixels: Array, shape: Array, pose: Array, opening: float, teeth: float = 0.5, pout: float = 0) -> Array:
+    """Drop the jaw of an upright face, grey or colour, by `opening` face units, and narrow its lips by `pout`."""
     scale = pose[0, 0]
     x = ((np.arange(pixels.shape[1]) - pose[0, 2]) / scale).astype(np.float32)[None]
     y = ((np.arange(pixels.shape[0]) - pose[1, 2]) / scale).astype(np.float32)[:, None]
     left, right = shape[MOUTH_CORNERS]
+    if pout:
+        x = x * (1 + pout * _bump(x, y, (left + right) / 2, 0.7, 0.35)).astype(np.float32)
     along = (x - (left[0] + right[0]) / 2) / ((right[0] - left[0]) / 2)
     parting = 0.62 * shape[UPPER_LIP, 1] + 0.38 * shape[LOWER_LIP, 1]
     below = y - parting - np.minimum(along**2, 1) * ((left[1] + right[1]) / 2 - parting)

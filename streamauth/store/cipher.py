@@ -1,7 +1,6 @@
-"""The store's key, and authenticated encryption under it."""
+"""The store's keys, and authenticated encryption under one of them."""
 
 import base64
-import binascii
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -21,20 +20,6 @@ class Cipher:
     def __init__(self, key: bytes) -> None:
         self._cipher = AESGCM(key)
 
-    @classmethod
-    def from_file(cls, path: Path, create: bool) -> "Cipher":
-        if create and not path.exists():
-            with suppress(FileExistsError):  # Another process made it first.
-                write_private(path, base64.b64encode(AESGCM.generate_key(256)) + b"\n", overwrite=False)
-        if not path.exists():
-            raise StoreError(f"The key {path} is missing, and the store cannot be read without it. Restore it.")
-        if os.name == "posix" and path.stat().st_mode & 0o077:
-            raise StoreError(f"Other users can read the key {path}. Make it owner-only (chmod 600).")
-        try:
-            return cls(base64.b64decode(path.read_bytes().strip(), validate=True))
-        except (binascii.Error, ValueError) as error:
-            raise StoreError(f"The key {path} is damaged. Restore it from a backup.") from error
-
     def seal(self, plain: bytes, *place: str) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)
         return nonce + self._cipher.encrypt(nonce, plain, "\0".join(place).encode())
@@ -45,3 +30,33 @@ class Cipher:
             return self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], "\0".join(place).encode())
         except (InvalidTag, ValueError, TypeError):
             return None
+
+
+def _new_line() -> bytes:
+    return base64.b64encode(AESGCM.generate_key(256)) + b"\n"
+
+
+class KeyFile:
+    """One key per line, in base 64, oldest first. The database shows which of them it is sealed under."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def create(self) -> None:
+        if not self.path.exists():
+            with suppress(FileExistsError):  # Another process made it first.
+                write_private(self.path, _new_line(), overwrite=False)
+
+    def ciphers(self) -> list[Cipher]:
+        if not self.path.exists():
+            raise StoreError(f"The key {self.path} is missing, and the store cannot be read without it. Restore it.")
+        if os.name == "posix" and self.path.stat().st_mode & 0o077:
+            raise StoreError(f"Other users can read the key {self.path}. Make it owner-only (chmod 600).")
+        try:
+            return [Cipher(base64.b64decode(line, validate=True)) for line in self.path.read_bytes().split() or [b""]]
+        except ValueError as error:
+            raise StoreError(f"The key {self.path} is damaged. Restore it from a backup.") from error
+
+    def add(self) -> None:
+        self.ciphers()
+        write_private(self.path, self.path.read_bytes().strip() + b"\n" + _new_line())

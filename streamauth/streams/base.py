@@ -1,7 +1,7 @@
 """What a stream is: one way to score a face or a voice."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -67,6 +67,10 @@ class Stream(ABC):
 
     def portray(self, template: Arrays) -> Array | None:
         """A picture (rows, columns) or a curve (n,) of a template, which the window shows after an enrolment."""
+        return None
+
+    def invent(self, like: Arrays, count: int, rng: np.random.Generator) -> Iterator[Arrays] | None:
+        """Templates of made-up people, shaped `like` a real one, for the benchmark's large galleries."""
         return None
 
 

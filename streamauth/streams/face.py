@@ -1,6 +1,6 @@
 """The whole-face stream."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -36,9 +36,17 @@ class WholeFace(FaceStream):
         # With the mirror images, it does not matter whether a camera or a file mirrors its picture.
         prints = np.array([side.print for face, _ in views for side in (face, face.mirrored())])
         means = sphere_mixture(prints, np.repeat([share * face.quality**2 + 1e-3 for face, share in views], 2), 8)
+        return self._template(means)
+
+    def _template(self, means: Array) -> Arrays:
         # A face that resembles many in the cohort would draw strangers, so it starts with a handicap.
         closest = np.sort(means @ self._cohort.T, axis=1)[:, -len(self._cohort) // 10 :]
         return {"means": means, "offsets": 0.12 - closest.mean(1)}
+
+    def invent(self, like: Arrays, count: int, rng: np.random.Generator) -> Iterator[Arrays]:
+        for _ in range(count):
+            centre = unit(rng.standard_normal(len(self._cohort), np.float32) @ self._cohort)
+            yield self._template(unit(centre + 0.01 * rng.standard_normal(like["means"].shape, np.float32)))
 
     def scorer(self, templates: Sequence[Arrays]) -> Scorer:
         means, offsets = (np.array([template[key] for template in templates]) for key in ("means", "offsets"))

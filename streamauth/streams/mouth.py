@@ -1,6 +1,6 @@
 """The paper's DCT stream, without the normalisations that would remove the mouth's appearance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -30,6 +30,10 @@ class Mouth(FaceStream):
         frames = np.array([self.describe(side) for face in sample.faces for side in (face, face.mirrored())])
         # The relevance follows the count, since more frames of one sitting say little more about other days.
         return personal_mixture(self._background, frames, len(frames) / 3, False) if len(frames) else None
+
+    def invent(self, like: Arrays, count: int, rng: np.random.Generator) -> Iterator[Arrays]:
+        anyone = self._background
+        return (like | {"means": rng.normal(anyone.means, 0.5 * anyone.spreads)} for _ in range(count))
 
     def scorer(self, templates: Sequence[Arrays]) -> Scorer:
         return mixture_scorer(self._background, templates)

@@ -1,6 +1,6 @@
 """The voice stream: two adapted mixtures on cepstra, and a small network that holds up better in noise."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -54,18 +54,25 @@ class Voice(Stream):
         noisy = np.concatenate([np.add(*lobby(piece, rng)) for piece in pieces + pieces])
         narrow = band_limited(sample.speech, 50, 3800)
         versions = [clean, *(_spoken(SpeechAnalyser()(sound.astype(np.float32))) or clean for sound in (noisy, narrow))]
-        template, mix = {}, np.array([[1, 0.3, 0.12]], np.float32)
+        mix = np.array([[1, 0.3, 0.12]], np.float32)
+        return self._templates(lambda space: mix @ space.centred(np.array([space.position(v) for v in versions])))
+
+    def _templates(self, centred: Callable[[Space], Array]) -> Arrays:
+        """With a row per person."""
+        made = {}
         for space in self._spaces:
-            centred = mix @ space.centred(np.array([space.position(spoken) for spoken in versions]))
-            template[space.name], template[f"{space.name}_scale"] = quantised(space.directions(centred))
-        return template
+            made[space.name], made[f"{space.name}_scale"] = quantised(space.directions(centred(space)))
+        return made
 
     @cached_property
     def _cohort(self) -> Arrays:
-        cohort = {}
-        for space in self._spaces:
-            cohort[space.name], cohort[f"{space.name}_scale"] = quantised(space.directions(space.cohort))
-        return cohort
+        return self._templates(lambda space: space.cohort)
+
+    def invent(self, like: Arrays, count: int, rng: np.random.Generator) -> Iterator[Arrays]:
+        for start in range(0, count, 250):
+            mixes = rng.standard_normal((min(count - start, 250), len(self._coarse.cohort)), np.float32)
+            made = self._templates(lambda space, mixes=mixes: mixes @ space.cohort)  # type: ignore[misc]
+            yield from ({key: rows[n : n + 1] for key, rows in made.items()} for n in range(len(mixes)))
 
     def scorer(self, templates: Sequence[Arrays]) -> Scorer:
         everyone = {key: np.concatenate([each[key] for each in (*templates, self._cohort)]) for key in self._cohort}

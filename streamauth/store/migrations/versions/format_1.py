@@ -1,7 +1,7 @@
-"""People, their templates, and the check that a key is the right one."""
+"""The first format."""
 
 from alembic import op
-from sqlalchemy import Column, Float, ForeignKey, Integer, LargeBinary, Text
+from sqlalchemy import Column, Double, ForeignKey, Integer, LargeBinary, Text
 
 revision = "1"
 down_revision = None
@@ -15,7 +15,7 @@ def upgrade() -> None:
         Column("name", Text, nullable=False, unique=True),
         Column("enrolled_at", Text, nullable=False),
         Column("portraits", Integer, nullable=False),
-        Column("speech_s", Float, nullable=False),
+        Column("speech_s", Double, nullable=False),
         Column("sample", LargeBinary),
     )
     op.create_table(
@@ -23,5 +23,21 @@ def upgrade() -> None:
         Column("person_id", Text, ForeignKey("people.id", ondelete="CASCADE"), primary_key=True),
         Column("stream", Text, primary_key=True),
         Column("version", Text, nullable=False),
+        Column("sealed", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "credentials", Column("name", Text, primary_key=True), Column("sealed", LargeBinary, nullable=False)
+    )
+    op.create_table(
+        "counters",
+        Column("kind", Text, primary_key=True),
+        Column("name", Text, primary_key=True),
+        Column("failures", Integer, nullable=False),
+        Column("failed_at", Double, nullable=False),
+    )
+    op.create_table(
+        "audit",
+        Column("id", Integer, primary_key=True),
+        Column("at", Double, nullable=False, index=True),
         Column("sealed", LargeBinary, nullable=False),
     )

@@ -1,0 +1,1 @@
+"""Measures latency, CPU, start-up and memory of the real loop."""

@@ -1,0 +1,81 @@
+"""CPU per second of media, and where it goes, with decoding left out."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
+from unittest.mock import patch
+
+from streamauth.api import Authenticator
+from streamauth.chunks import Batch
+from streamauth.engine.engine import Engine
+from streamauth.engine.sight import Sight
+from streamauth.engine.track import Track
+from streamauth.features.speech import SpeechAnalyser
+from streamauth.features.tracker import Tracker
+
+_SLAB_BYTES = 150_000_000
+
+
+def _slabs(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
+    """Decoded ahead, so that the decoder does not share the timed stretch, and in pieces, so memory stays bounded."""
+    slab, size = [], 0
+    for batch in batches:
+        slab.append(batch)
+        size += sum(picture.pixels.nbytes for picture in batch.pictures) + 10_000
+        if size > _SLAB_BYTES:
+            yield slab
+            slab, size = [], 0
+    yield slab
+
+
+def cpu_cost(site: Authenticator, sources: Sequence[Iterable[Batch]]) -> tuple[float, float, list[float | None]]:
+    """CPU seconds of all threads, seconds of media, and when each source was first accepted."""
+    cpu_s, media_s, accepted_s = 0.0, 0.0, []
+    for source in sources:
+        engine, end_s, first_s = None, 0.0, None
+        for slab in _slabs(source):
+            started = time.process_time()
+            engine = engine or site.engine()
+            for batch in slab:
+                end_s = batch.now_s
+                for reading in engine.push(batch):
+                    first_s = reading.time_s if first_s is None and reading.accepted else first_s
+            cpu_s += time.process_time() - started
+        media_s += end_s
+        accepted_s.append(first_s)
+    return cpu_s, media_s, accepted_s
+
+
+def stage_costs(site: Authenticator, sources: Sequence[Iterable[Batch]]) -> dict[str, float]:
+    """Milliseconds per second of media, each stage without those inside it. The timers add a little of their own."""
+    spent, inner = Counter[str](), [0]
+
+    def timed(function: Callable[..., Any], name: Callable[[Any], str]) -> Callable[..., Any]:
+        def run(self: Any, *arguments: Any) -> Any:
+            inner.append(0)
+            started = time.perf_counter_ns()
+            result = function(self, *arguments)
+            took = time.perf_counter_ns() - started
+            spent[name(self)] += took - inner.pop()
+            inner[-1] += took
+            return result
+
+        return run
+
+    stages: list[tuple[type, str, Callable[[Any], str]]] = [
+        (Tracker, "_search", lambda _: "face detection"),
+        (Tracker, "_finds_rival", lambda _: "face detection"),
+        (Tracker, "__call__", lambda _: "face tracking"),
+        (Sight, "see", lambda _: "face description and continuity"),
+        (SpeechAnalyser, "__call__", lambda _: "speech detection"),
+        (Track, "observe", lambda track: f"{track.stream.name} stream"),
+        (Engine, "step", lambda _: "fusion and verdict"),
+    ]
+    with ExitStack() as stack:
+        for owner, method, name in stages:
+            stack.enter_context(patch.object(owner, method, timed(getattr(owner, method), name)))
+        cpu_s, media_s, _ = cpu_cost(site, sources)
+    costs = {stage: took / 1e6 / media_s for stage, took in spent.most_common()}
+    return costs | {"other": max(1000 * cpu_s / media_s - sum(costs.values()), 0)}

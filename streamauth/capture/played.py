@@ -1,0 +1,72 @@
+"""Recordings played in real time through the capture threads and rings, as if they were devices."""
+
+import threading
+import time
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+from streamauth.arrays import RATE_HZ, Array
+from streamauth.capture.camera import Camera
+from streamauth.capture.clock import now_s
+from streamauth.capture.live import LiveSource
+from streamauth.capture.microphone import Microphone
+from streamauth.capture.recording import Recording
+
+_LEAD_S = 0.3
+
+
+class Player:
+    """`source` plays the recordings once, end to end. Frames are due at fixed times, however late they are taken."""
+
+    def __init__(self, recordings: Sequence[Recording]) -> None:
+        self._recordings = recordings
+        self._starts_s = [sum(each.length_s for each in recordings[:n]) for n in range(len(recordings))]
+        self._origin_s: float | None = None
+        self._lock, self._frames = threading.Lock(), self._paced_frames()
+        self._given_s: list[float] = []
+        self._due_s: list[float] = []
+        self.length_s = _LEAD_S + sum(recording.length_s for recording in recordings)
+        self.source = LiveSource(Camera(lambda: self), _PlayedMicrophone(self.paced_sound()))
+
+    def _wait_until(self, time_s: float) -> float:
+        with self._lock:
+            self._origin_s = self._origin_s or now_s() + _LEAD_S
+        time.sleep(max(self._origin_s + time_s - now_s(), 0))
+        return self._origin_s + time_s
+
+    def _paced_frames(self) -> Iterator[Array]:
+        for start_s, recording in zip(self._starts_s, self._recordings, strict=True):
+            for picture in recording.pictures():
+                self._due_s.append(self._wait_until(start_s + picture.time_s))
+                self._given_s.append(now_s())
+                yield picture.pixels
+
+    def paced_sound(self) -> Iterator[Array]:
+        for start_s, recording in zip(self._starts_s, self._recordings, strict=True):
+            for sound in recording.sounds():
+                self._wait_until(start_s + sound.end_s)
+                yield sound.samples
+
+    def due_s(self, stamp_s: float) -> float:
+        """When the frame that the camera thread stamped so was due. Both are on the capture clock."""
+        return self._due_s[bisect_right(self._given_s, stamp_s + 1e-9) - 1]
+
+    def read(self) -> tuple[bool, Array | None]:
+        frame = next(self._frames, None)
+        return frame is not None, frame
+
+    def release(self) -> None:
+        pass
+
+
+class _PlayedMicrophone(Microphone):
+    def __init__(self, blocks: Iterator[Array]) -> None:
+        super().__init__()
+        self._blocks = blocks
+
+    def _run(self) -> None:
+        self._line, callback = self._new_line(RATE_HZ, 1)
+        for block in self._blocks:
+            if self._stopping.is_set():
+                return
+            callback(block[:, None], len(block), None, None)

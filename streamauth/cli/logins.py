@@ -1,0 +1,81 @@
+"""``login``, ``kiosk`` and ``serve``."""
+
+import getpass
+import json
+import logging
+import os
+import socket
+import sys
+import tempfile
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from streamauth.cli.common import ask_service, authenticator, secret
+from streamauth.errors import DeviceError, ServiceError, SettingsError
+from streamauth.gui.display import has_display
+from streamauth.login.login import Login, Prompt
+
+
+def login(options: Namespace) -> int:
+    if options.pin and options.name is None and not options.service:
+        raise SettingsError("A PIN needs a name.")
+    answer = _through_service(options) if options.service else _here(options)
+    if options.json:
+        print(json.dumps(answer))
+    else:
+        print(f"Logged in: {answer['person']}." if answer["accepted"] else f"Refused. {answer['reason']}")
+    return 0 if answer["accepted"] is True else 1
+
+
+def _through_service(options: Namespace) -> dict[str, Any]:
+    request = {"action": "pin" if options.pin else "login", "name": options.name}
+    if options.name is None and os.geteuid():
+        request["account"] = getpass.getuser()
+    return ask_service(options, request | {"pin": secret("PIN") if options.pin or options.with_pin else None}, 130)
+
+
+def _here(options: Namespace) -> dict[str, Any]:
+    attempt, said = Login(authenticator(options)), set[str]()
+    if options.pin:
+        return attempt.with_pin(options.name, secret("PIN")).for_login()
+
+    def show(prompt: Prompt) -> None:
+        for text in (f"Look at the camera and say: {prompt.phrase}", prompt.advice):
+            if text and text not in said:
+                said.add(text)
+                print(text, file=sys.stderr, flush=True)
+
+    attempt.site.engine(options.name)
+    attempt.source()
+    attempt.warm_up(options.name)
+    return attempt.run(options.name, show, partial(secret, "PIN")).for_login()
+
+
+def kiosk(options: Namespace) -> int:
+    if not has_display():
+        raise DeviceError("There is no display for the kiosk.")
+    from streamauth.gui.launch import open_kiosk
+    from streamauth.login.grant import grant
+    from streamauth.login.kiosk import Kiosk
+    from streamauth.login.simulated import simulated_login
+
+    if options.demo:
+        with tempfile.TemporaryDirectory(prefix="streamauth-kiosk-") as folder:
+            open_kiosk(Kiosk(simulated_login(folder), grant=lambda _: None), is_simulated=True)
+        return 0
+    site = authenticator(options)
+    open_kiosk(Kiosk(Login(site), partial(grant, site)), is_simulated=False)
+    return 1  # However the window ended, that is no success.
+
+
+def serve(options: Namespace) -> int:
+    if not hasattr(socket, "SO_PEERCRED"):
+        raise ServiceError("The service needs Linux.")
+    from streamauth.login.service import Service
+
+    with Service(Login(authenticator(options)), Path(options.socket)) as service:
+        logging.getLogger("streamauth").info("Listening on %s", options.socket)
+        service.serve_forever()
+    return 1

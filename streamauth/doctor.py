@@ -1,0 +1,160 @@
+"""Checks an installation and its devices, and says how to mend what is wrong."""
+
+import os
+import stat
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from importlib.metadata import distributions
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from streamauth.api import Authenticator
+from streamauth.assets import model
+from streamauth.capture.devices import portaudio
+from streamauth.engine.senses import Scene, Senses
+from streamauth.errors import DeviceError, SettingsError, StoreError, StreamAuthError
+from streamauth.features.geometry import eye_distance_px
+from streamauth.features.moment import Moment
+from streamauth.gui.display import check_display, has_display
+from streamauth.liveness.lips import LEAST_AGREEMENT, MOST_OFFSET_S, agreement, offsets_around
+from streamauth.liveness.take import Take
+from streamauth.login.login import Login
+from streamauth.runtime.loop import Source, run
+
+PHRASE = "five one four nine two seven"
+_LISTEN_S = 9.0
+
+
+class Finding(NamedTuple):
+    topic: str
+    state: Literal["ok", "problem", "skipped"]
+    text: str
+
+
+def _libraries(site: Authenticator) -> str:
+    builds = sorted({each.name for each in distributions() if each.name.startswith("opencv")})
+    if builds != ["opencv-python-headless"]:
+        raise DeviceError(f"OpenCV builds clash ({', '.join(builds)}). Keep only opencv-python-headless.")
+    return str(portaudio().get_portaudio_version()[1]).split(",")[0]
+
+
+def _window(site: Authenticator) -> str:
+    if not has_display():
+        return "There is no display. All but the window and the kiosk work without one."
+    check_display()
+    return "Qt has what it needs."
+
+
+def _models(site: Authenticator) -> str:
+    if mute := [stream.name for stream in site.rig.streams if stream.calibration is None]:
+        raise SettingsError(f"{', '.join(mute)} has no say. Run 'streamauth calibrate MANIFEST'.")
+    return f"Streams: {', '.join(stream.name for stream in site.rig.streams)}."
+
+
+def _store(site: Authenticator) -> str:
+    people = site.people()
+    Login(site).warm_up()
+    if lost := [person.name for person in people if person.needs_enrolment]:
+        raise StoreError(f"These must enrol again, with --replace: {', '.join(lost)}.")
+    return f"{len(people)} in {site.store.database.backend.name}."
+
+
+def _permissions(site: Authenticator) -> str:
+    home = site.home
+    for path in (home.key, home.database, home.settings, home.calibration, home.models, home.key.parent):
+        forbidden = 0o077 if path in (home.key, home.database) else stat.S_IWOTH
+        if os.name == "posix" and path.exists() and path.stat().st_mode & forbidden:
+            raise StoreError(f"Other users can get at {path}. Run: chmod go-rwx on it.")
+    folder = next(path for path in home.database.parents if path.exists())
+    if site.settings.store is None and not os.access(folder, os.W_OK):
+        raise StoreError(f"{folder} is not writable. Set STREAMAUTH_HOME to a folder of your own.")
+    return "Only the owner can read the key and the store."
+
+
+def _judged(topic: str, facts: str, *flaws: tuple[bool, str]) -> Finding:
+    advice = next((advice for is_present, advice in flaws if is_present), "")
+    return Finding(topic, "problem" if advice else "ok", f"{facts} {advice}".strip())
+
+
+def _observe(site: Authenticator, source: Source) -> Iterator[Finding]:
+    take, seen = Take(), list[tuple[Moment, Scene]]()
+    with closing(run(source, Senses(np.inf, site.rig.detector))) as moments:
+        for moment, scene in moments:
+            take.add(moment, scene)
+            seen.append((moment, scene))
+            if scene.time_s > _LISTEN_S:
+                break
+    if fault := seen[-1][1].fault:
+        raise DeviceError(fault)
+    times_s = [scene.time_s for _, scene in seen if scene.picture]
+    rate_hz = (len(times_s) - 1) / max(times_s[-1] - times_s[0], 1e-3)
+    slow = "That is too few for the lip check. More light, or another USB port, may help."
+    yield _judged("camera", f"{rate_hz:.0f} frames a second.", (rate_hz < 9, slow))
+    yield _light(seen)
+    yield _levels([moment for moment, _ in seen])
+    yield _offset(site, take)
+
+
+def _light(seen: list[tuple[Moment, Scene]]) -> Finding:
+    faces = [moment.face for moment, _ in seen if moment.face]
+    if len(faces) < 10:
+        trouble = Counter(scene.sight_trouble for _, scene in seen).most_common(1)[0][0]
+        advice = "Face the camera in good light. If it is mounted sideways, set camera_rotation."
+        return Finding("light", "problem", f"{trouble.value if trouble else ''} {advice}".strip())
+    level, quality, size = np.median([(f.fit.brightness, f.quality, eye_distance_px(f.pose)) for f in faces], axis=0)
+    return _judged(
+        "light",
+        f"The face is at {level / 255:.0%} brightness and {quality:.0%} quality.",
+        (level < 55, "Put a lamp in front of the face, and none behind it."),
+        (level > 235, "Dim the light or lower the camera's exposure."),
+        (size < 25, "Sit closer."),
+        (quality < 0.45, "Clean or focus the lens, and light the face evenly."),
+    )
+
+
+def _levels(moments: list[Moment]) -> Finding:
+    sounds = [moment.sound for moment in moments if moment.sound]
+    level_db, quality, samples = (
+        np.concatenate([getattr(s, k) for s in sounds]) for k in ("level_db", "quality", "samples")
+    )
+    if (quality > 0).sum() < 40:
+        advice = (
+            "It is muted. Unmute it, or choose another." if level_db.max() < -75 else "Speak up, or raise its gain."
+        )
+        return Finding("levels", "problem", f"The microphone heard no speech. {advice}")
+    loud_db, clipped = np.percentile(level_db[quality > 0], 90), np.abs(samples[quality > 0]).max(1) > 0.985
+    return _judged(
+        "levels",
+        f"Speech reaches {loud_db:.0f} dB of full scale.",
+        (clipped.mean() > 0.05, "It clips. Lower the microphone's gain."),
+        (loud_db < -45, "Raise the microphone's gain, or come closer."),
+        (np.percentile(quality[quality > 0], 75) < 0.55, "It is noisy. Move the microphone closer to the mouth."),
+    )
+
+
+def _offset(site: Authenticator, take: Take) -> Finding:
+    phones = site.word_checker.check(take.utterance(), PHRASE.split()) if take.speech_s > 0.5 else None
+    offsets_s = offsets_around(0, 0.4)
+    scores = agreement(take.lips, take.on_clock(phones), model("lips"), offsets_s) if phones else np.zeros(1)
+    if scores.max() < LEAST_AGREEMENT:
+        return Finding("offset", "skipped", "It needs the phrase, said clearly while facing the camera.")
+    best_s = round(float(offsets_s[scores.argmax()]), 2) + 0.0
+    is_off = abs(best_s - site.settings.camera_delay_s) > MOST_OFFSET_S - 0.01
+    advice = f"Set camera_delay_s = {best_s} in {site.home.settings}."
+    return _judged("offset", f"The picture lags the sound by {1000 * best_s:.0f} ms.", (is_off, advice))
+
+
+def examine(site: Authenticator, devices: Callable[[], Source], say: Callable[[str], None]) -> Iterator[Finding]:
+    for check in (_libraries, _window, _models, _store, _permissions):
+        try:
+            yield Finding(check.__name__[1:], "ok", check(site))
+        except StreamAuthError as error:
+            yield Finding(check.__name__[1:], "problem", str(error))
+    try:
+        source = devices()
+        say(f"Look at the camera and say: {PHRASE}")
+        yield from _observe(site, source)
+    except StreamAuthError as error:
+        yield Finding("devices", "problem", f"{error} 'streamauth devices' lists what can be chosen.")

@@ -1,0 +1,1 @@
+"""Is a live person saying this phrase? Words, lips, and one face throughout."""

@@ -1,0 +1,1 @@
+"""Logins: fresh phrases, lockout, PINs, the kiosk's flow and the service."""

@@ -1,0 +1,24 @@
+"""Which person may log in to which Unix account."""
+
+from streamauth.api import Authenticator
+from streamauth.errors import UnknownPersonError
+from streamauth.store import Store
+
+
+def bind_account(site: Authenticator, name: str, account: str | None) -> None:
+    """None unbinds. A name that merely equals an account's binds nothing."""
+    import pwd
+
+    try:
+        if account is not None:
+            pwd.getpwnam(account)
+    except (KeyError, ValueError):
+        raise UnknownPersonError(f"There is no Unix account {account!r}.") from None
+    site.store.credentials.change(site.known_name(name), f"bind to {account}" if account else "unbind", account=account)
+
+
+def person_of(store: Store, account: str) -> str:
+    for name, credential in store.credentials.everyone().items():
+        if credential.account == account:
+            return name
+    raise UnknownPersonError(f"Nobody is bound to the account {account!r}.")

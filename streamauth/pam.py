@@ -1,0 +1,83 @@
+"""The client for ``pam_exec``. Run it as ``python -I -m streamauth.pam``; docs/pam.md explains the options.
+
+Exit status 0 logs the user in, so there is exactly one way to it. Nothing heavy is imported, no state is read, and
+nothing in the environment is used but PAM's own description of the login.
+"""
+
+import argparse
+import os
+import pwd
+import sys
+from pathlib import Path
+
+from streamauth.errors import ServiceError
+from streamauth.login.protocol import DEFAULT_SOCKET, ask
+
+_REFUSED = 1
+_REMOTE_PROGRAMS = ("sshd", "dropbear", "mosh-server", "in.telnetd", "xrdp")
+
+
+def _options(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="streamauth.pam", add_help=False, allow_abbrev=False)
+    parser.add_argument("--socket", default=DEFAULT_SOCKET)
+    parser.add_argument("--owner", default="root")
+    parser.add_argument("--timeout", type=float, default=18)
+    parser.add_argument("--pin", choices=["second", "alone"])
+    return parser.parse_args(arguments)
+
+
+def _pam_variables() -> dict[str, str]:
+    """pam_exec puts its own after those that the user can set, so one that comes twice is a forgery."""
+    entries = [os.fsdecode(entry).partition("=") for entry in Path("/proc/self/environ").read_bytes().split(b"\0")]
+    pairs = [(key, value) for key, _, value in entries if key.startswith(("PAM_", "SSH_CONNECTION"))]
+    if len(dict(pairs)) != len(pairs):
+        raise ServiceError("The PAM environment was tampered with.")
+    return dict(pairs)
+
+
+def _is_remote(variables: dict[str, str]) -> bool:
+    """Whoever sits at the camera must not let in someone who is elsewhere, as with sudo inside ssh."""
+    if variables.get("PAM_RHOST") or variables.get("SSH_CONNECTION") or variables.get("PAM_SERVICE") == "sshd":
+        return True
+    number = Path("/proc/self/sessionid")
+    record = Path("/run/systemd/sessions", number.read_text().strip() if number.exists() else "none")
+    if record.exists() and "REMOTE=1" in record.read_text().splitlines():
+        return True
+    pid = os.getppid()
+    while pid > 1:
+        before, _, after = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(")")
+        if before.partition("(")[2].startswith(_REMOTE_PROGRAMS):
+            return True
+        pid = int(after.split()[1])
+    return False
+
+
+def _is_accepted(arguments: list[str]) -> bool:
+    options, variables = _options(arguments), _pam_variables()
+    if not sys.flags.isolated:
+        raise ServiceError("Run the client with 'python -I', or the user's environment could replace it.")
+    account = variables.get("PAM_USER")
+    if variables.get("PAM_TYPE") != "auth" or not account or _is_remote(variables):
+        return False
+    request = {"action": "pin" if options.pin == "alone" else "login", "account": account}
+    if options.pin:
+        request["pin"] = sys.stdin.buffer.read(512).partition(b"\0")[0].decode()
+    owners = {0, pwd.getpwnam(options.owner).pw_uid}
+    answer = ask(options.socket, owners, request, lambda text: print(text, flush=True), options.timeout)
+    if answer.get("accepted") is not True:
+        print(answer.get("reason", "Refused."))
+    return answer.get("accepted") is True and answer.get("account") == account
+
+
+def main() -> int:
+    try:
+        return 0 if _is_accepted(sys.argv[1:]) else _REFUSED
+    except ServiceError as error:
+        print(error)
+    except BaseException:  # Even SystemExit, whose status could be 0.
+        pass
+    return _REFUSED
+
+
+if __name__ == "__main__":
+    sys.exit(main())
