@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import threading
 import time
 from pathlib import Path
@@ -8,7 +9,8 @@ import pytest
 from hypothesis import settings
 from support import ROOT, A, B, require
 
-from streamauth import Authenticator
+from streamauth import Authenticator, DeviceError
+from streamauth.gui.launch import application
 from streamauth.runtime.threads import use_one_core
 from streamauth.simulation.script import clip_path
 
@@ -69,3 +71,18 @@ def command(capfd):
         return (status, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture
+def qt(monkeypatch):
+    """Qt off screen. An exception in a slot, which Qt would only print, fails the test."""
+    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
+    try:
+        running = application()
+    except DeviceError as error:
+        require(False, str(error))
+    errors = []
+    monkeypatch.setattr(sys, "excepthook", lambda *error: errors.append(error))
+    yield
+    running.processEvents()
+    assert not errors

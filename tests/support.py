@@ -15,10 +15,12 @@ import pytest
 import soxr
 
 from streamauth.capture.recording import Recording, read_sound
+from streamauth.capture.replay import Replay
+from streamauth.login.login import Login
 from streamauth.runtime.attempt import attempt
 from streamauth.runtime.loop import run
 from streamauth.simulation.clips import Clip
-from streamauth.simulation.script import clip_path
+from streamauth.simulation.script import CAST_PHRASE, clip_path
 
 ROOT = Path(__file__).parent.parent
 A, B = "Simulated A", "Simulated B"
@@ -113,3 +115,20 @@ def write(
             block.sample_rate, block.pts, block.time_base = rate, int(sound_start_s * rate), Fraction(1, rate)
             file.mux([*sounds.encode(block), *sounds.encode(None)])
     return path
+
+
+def scripted(site, name="login", phrase=CAST_PHRASE, speed=0):
+    """A login at which one of the cast's clips turns up."""
+    return Login(site, phrases=lambda: phrase, devices=lambda: Replay([Recording(clip_path(name))], speed))
+
+
+def settle(condition):
+    """Runs Qt's events until the condition holds."""
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    def step():
+        loop = QEventLoop()
+        QTimer.singleShot(15, loop.quit)
+        loop.exec()
+
+    wait_for(condition, 90, step)

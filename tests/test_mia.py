@@ -59,10 +59,10 @@ def test_bad_input_is_named(inputs, ridge):
         mia(inputs, ridge)
 
 
-def test_a_mutual_face_sheds_strong_light_that_the_mean_keeps():
+def test_a_mutual_face_sheds_a_varying_part_that_the_mean_keeps():
     rng = np.random.default_rng(0)
-    face, slopes = rng.normal(size=(24, 20)), np.mgrid[-1:1:24j, -1:1:20j]
-    pictures = face + np.tensordot(rng.normal(1, 1.5, (9, 2)), slopes, 1) * 2 + 0.1 * rng.normal(size=(9, 24, 20))
+    face, *lights = rng.normal(size=(3, 24, 20))
+    pictures = face + np.tensordot(rng.normal(0.8, 1, (9, 2)), lights, 1) + 0.05 * rng.normal(size=(9, 24, 20))
     lines = np.array([face_lines(each) for each in (mutual_face(pictures, 0.01), pictures.mean(0), face, -face)])
     mutual, mean, itself, negative = two_part_scores(face_lines(face)[None], lines)[0]
     assert mutual > mean + 0.15

@@ -4,27 +4,18 @@ import sys
 
 import pytest
 from fakes import FakeCamera, FakePortAudio, live_source
-from support import A, B, film, require, sound, wait_for
+from support import A, B, film, settle, sound
 
 from streamauth import Authenticator, DeviceError
 from streamauth.engine import collector
-from streamauth.gui.display import check_display
 
 
 @pytest.fixture
-def open_window(monkeypatch):
-    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
-    try:
-        check_display()
-    except DeviceError as error:
-        require(False, str(error))
-    from PySide6.QtWidgets import QApplication
-
+def open_window(qt, monkeypatch):
     from streamauth.gui.window import MainWindow
 
-    application, windows, errors = QApplication.instance() or QApplication([]), [], []
+    windows = []
     monkeypatch.setitem(sys.modules, "sounddevice", FakePortAudio(sound("visit")))
-    monkeypatch.setattr(sys, "excepthook", lambda *error: errors.append(error))
 
     def make(site, devices=None):
         camera = FakeCamera(film("visit"))
@@ -37,19 +28,6 @@ def open_window(monkeypatch):
     yield make
     for window in windows:
         window.close()
-    application.processEvents()
-    assert not errors
-
-
-def settle(condition):
-    from PySide6.QtCore import QEventLoop, QTimer
-
-    def step():
-        loop = QEventLoop()
-        QTimer.singleShot(15, loop.quit)
-        loop.exec()
-
-    wait_for(condition, 90, step)
 
 
 def test_a_first_run_leads_through_enrolment_to_a_match(open_window, monkeypatch):

@@ -40,7 +40,7 @@ class Engine:
         self._is_one_sided = not self._members[0] or (policy.match_voice and not self._members[1])
         self._coverage, self._deviation = np.zeros((2, len(self.tracks), len(self._people)))
         self._first_s = self._last_s = math.nan
-        self._toll, self._was_ambiguous = 0.0, False
+        self._toll, self._was_ambiguous, self._has_moved = 0.0, False, False
         self._troubles: tuple[Counter[Reason | None], ...] = (Counter(), Counter())
 
     @property
@@ -58,6 +58,7 @@ class Engine:
         keep, self._last_s = math.exp((self._last_s - moment.time_s) / self.policy.memory_s), moment.time_s
         self._troubles[0][scene.sight_trouble] += 1
         self._troubles[1][scene.sound_trouble] += 1
+        self._has_moved |= scene.has_moved
         active = np.zeros(len(self.tracks), bool)
         for s, track in enumerate(self.tracks):
             if scene.is_afresh:
@@ -112,7 +113,7 @@ class Engine:
             return scene.sight_trouble
         if self.policy.match_voice and (scene.sound_trouble or seconds[1] < LEAST_S[1]):
             return scene.sound_trouble or (Reason.UNSURE if scene.is_speaking else Reason.NO_SPEECH)
-        return Reason.UNSURE if seconds[0] < LEAST_S[0] else None
+        return Reason.UNSURE if seconds[0] < LEAST_S[0] or not scene.has_moved else None
 
     def totals(self) -> tuple[Array, Array]:
         """The evidence of everything so far, with nothing forgotten: fused (people,) and (streams, people)."""
@@ -135,12 +136,14 @@ class Engine:
         _, (face, voice), seconds = self._evidence([track.whole for track in self.tracks])
         leader = int((face + voice).argmax())
         shortfall = Reason.AMBIGUOUS if self._was_ambiguous else _shortfall(face[leader], voice[leader])
-        sight, sound = self.main_trouble(0), self.main_trouble(1)
-        if seconds[0] < LEAST_S[0]:
-            return Reason.FROZEN if self._troubles[0][Reason.FROZEN] else sight or Reason.UNSURE
+        sight, sound = (self.main_trouble(modality) for modality in (0, 1))
+        is_mostly_blind, is_mostly_deaf = (seen[None] < seen.total() / 2 for seen in self._troubles)
+        if not seconds[0]:
+            return sight or Reason.NO_PICTURE
         if self.policy.match_voice and seconds[1] < LEAST_S[1]:
-            return sound or Reason.NO_SPEECH
-        is_mostly_blind = sight and self._troubles[0][None] < self._troubles[0].total() / 2
+            return sound if sound and is_mostly_deaf else Reason.NO_SPEECH
+        if not self._has_moved and shortfall is Reason.UNSURE and sight in (None, Reason.FROZEN):
+            return Reason.FROZEN
         return sight if sight and is_mostly_blind and shortfall is Reason.UNSURE else shortfall
 
 

@@ -6,8 +6,11 @@ from statistics import NormalDist
 
 from streamauth.scoring.weights import RULES, FusionRule
 
-FACE_SUPPORT, VOICE_SUPPORT = 1.0, 0.5
-"""The evidence, in nats, that face and voice must each give. A sum alone would let one carry the other."""
+FACE_SUPPORT, VOICE_SUPPORT = 3.3, 0.5
+"""The evidence, in nats, that face and voice must each give. A sum alone would let one carry the other.
+
+By the bound in `Policy.threshold`, a wrong face gives that much at most once in 200, and a wrong voice once in 6.
+"""
 LEAST_S = (0.45, 0.5)
 """The least recent face and speech that can be accepted. A lone picture is less."""
 MARGIN = 3.0

@@ -31,6 +31,7 @@ class Scene:
     sound_trouble: Reason | None
     """Only a lack of sound. A pause in speech is no trouble."""
     fault: str
+    has_moved: bool
     is_afresh: bool
     """Whether the face was just replaced, or has now been gone for too long."""
 
@@ -96,6 +97,7 @@ class Senses:
             sight_trouble=self._sight.trouble(time_s),
             sound_trouble=Reason.NO_SOUND if no_sound else Reason.SILENT if silent else None,
             fault=fault,
+            has_moved=self._sight.has_moved,
             is_afresh=is_gone or glimpse.is_other,
         )
         return Moment(time_s, sound, glimpse.face, glimpse.is_key, self._taken_s - self._analyse.lag_s), scene

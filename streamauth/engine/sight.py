@@ -1,5 +1,6 @@
 """Pictures to faces: is there one, is it alive to the camera, and is it still the same one?"""
 
+from collections import deque
 from dataclasses import dataclass
 
 import cv2
@@ -17,7 +18,7 @@ from streamauth.reasons import Reason
 KEY_EVERY_S = 0.125
 """The costly descriptions of a face are made at most this often."""
 _GRACE_S = 0.25  # Outlasts an infrared camera's unlit frames, and the time between key frames.
-_FROZEN_AFTER_S = 0.8
+_FROZEN_AFTER_S, _MOVES_WITHIN_S = 0.8, 2.0
 LEAST_QUALITY, _TELLING_QUALITY = 0.15, 0.35
 _DARK = 24
 
@@ -33,18 +34,20 @@ class Glimpse:
 
 
 class _Stillness:
-    """Tells whether a face's pixels have changed by more than a codec's noise since they last did."""
+    """Tells whether a face's pixels have changed, since they last did, by more than some share of its contrast."""
 
-    def __init__(self) -> None:
-        self._box, self._cells = (slice(0), slice(0)), np.empty(0)
+    def __init__(self, share: float, least: float) -> None:
+        self._share, self._least = share, least
+        self._box, self._cells, self._limit = (slice(0), slice(0)), np.empty(0), 0.0
 
     def changed(self, picture: Array, fit: Fit) -> bool:
         region = picture[self._box]
-        if region.size and cv2.norm(_cells(region), self._cells, cv2.NORM_INF) < min(2 + fit.brightness / 50, 4.5):
+        if region.size and cv2.norm(_cells(region), self._cells, cv2.NORM_INF) < self._limit:
             return False
         x, y, width, height = cv2.boundingRect(np.maximum(fit.shape, 0).astype(np.float32))
         self._box = slice(y, y + height), slice(x, x + width)
         self._cells = _cells(picture[self._box])
+        self._limit = max(self._share * cv2.meanStdDev(self._cells)[1].item(), self._least)
         return True
 
 
@@ -54,7 +57,9 @@ def _cells(region: Array) -> Array:
 
 class Sight:
     def __init__(self, detector: Detector | None) -> None:
-        self._tracker, self._stillness = Tracker(detector), _Stillness()
+        self._tracker, self._stillness = Tracker(detector), _Stillness(0.15, 2.5)
+        # A starved codec makes a frozen frame shimmer, but not as much or as often as a head or lips move.
+        self._poise, self._moves_s = _Stillness(0.5, 5), deque[float](maxlen=4)
         self._last: Picture | None = None
         self._found_s = self._changed_s = self._key_s = -np.inf
         self._look = np.empty(0)
@@ -62,11 +67,13 @@ class Sight:
         self._doubts = 0
         self._is_confirmed = False
         self._brightness = self._best_quality = 0.0
+        self.has_moved = False
+        """Whether this face has plainly moved, as a frozen one never does."""
         self.confirmed_s = -np.inf
         """When the face was last seen clearly enough to say that it is still the same."""
 
     def forget(self) -> None:
-        self._print, self._doubts, self._is_confirmed = None, 0, False
+        self._print, self._doubts, self._is_confirmed, self.has_moved = None, 0, False, False
 
     def see(self, picture: Picture, time_s: float) -> Glimpse:
         self._last = picture
@@ -82,6 +89,9 @@ class Sight:
         if time_s - self._key_s < KEY_EVERY_S - 0.006 and not jumped:
             return Glimpse(fit.shape, None if self._doubts else face)
         self._key_s = time_s
+        if not self.has_moved and self._poise.changed(picture.pixels, fit):
+            self._moves_s.append(time_s)
+            self.has_moved = len(self._moves_s) == self._moves_s.maxlen and time_s - self._moves_s[0] < _MOVES_WITHIN_S
         return self._compare(face, time_s)
 
     def _compare(self, face: Face, time_s: float) -> Glimpse:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from streamauth.arrays import Array, Arrays
-from streamauth.features.geometry import CROP, grey, halved, moved, pose_of
+from streamauth.features.geometry import Framing, halved, moved, pose_of, sampled
 from streamauth.features.gradients import direction_sums, histograms
 from streamauth.features.linear import Network, affine
 
@@ -15,15 +15,15 @@ CELL_PX = (7.0, 5.5, 4.5, 3.5, 3.0)
 """Per step, the size of a histogram cell in the half-size crop."""
 FIRST_TRACKING_STEP = 3
 """Following a face from one frame to the next needs only the steps from here on, and they share one crop."""
+_HALF_CROP = Framing(64, 20.0, 21.75)
 
 
 class Glance:
     """A half-size upright crop around a guessed shape, ready to be described at any landmarks."""
 
     def __init__(self, picture: Array, shape: Array) -> None:
-        pose = pose_of(shape)
-        self.pixels = halved(grey(CROP.cut(picture, pose)))
-        self.to_picture = CROP.to_picture(pose) @ _HALF_TO_FULL
+        self.to_picture = _HALF_CROP.to_picture(pose_of(shape))
+        self.pixels = sampled(picture, self.to_picture, _HALF_CROP.size_px)
         self.points = moved(shape, cv2.invertAffineTransform(self.to_picture))
         self._sums = direction_sums(self.pixels)
 
@@ -35,9 +35,6 @@ class Glance:
     @property
     def shape(self) -> Array:
         return moved(self.points, self.to_picture)
-
-
-_HALF_TO_FULL = np.array([[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]])
 
 
 class Fit(NamedTuple):
@@ -66,7 +63,8 @@ class Aligner:
                 glance = Glance(picture, shape)
             features = glance.describe(step)
             glance.points += affine(features, self._steps[step]).reshape(-1, 2)
-            shape = glance.shape
+            if step < FIRST_TRACKING_STEP:
+                shape = glance.shape
         return glance, features
 
     def fit(self, picture: Array, shape: Array, first_step: int = 0) -> Fit:
@@ -74,6 +72,10 @@ class Aligner:
         presence, quality = (0.5 + 0.5 * math.tanh(odds / 2) for odds in self._judge(features)[0].tolist())
         thumbnail = halved(glance.pixels[12:52, 14:50])
         return Fit(glance.shape, presence, quality, cv2.mean(thumbnail)[0], thumbnail)
+
+    def follow(self, picture: Array, shape: Array) -> Fit:
+        """From the last frame's landmarks, drawn towards the mean shape. Fed their own output, the steps drift."""
+        return self.fit(picture, 0.3 * shape + 0.7 * moved(self.mean_shape, pose_of(shape)), FIRST_TRACKING_STEP)
 
     def locate(self, picture: Array, pose: Array) -> Array:
         """Landmarks from nothing but a rough pose. A second pass starts close, so they hardly depend on it."""
@@ -83,4 +85,8 @@ class Aligner:
         return shape
 
     def find(self, picture: Array, pose: Array) -> Fit:
-        return self.fit(picture, self.locate(picture, pose), FIRST_TRACKING_STEP)
+        rough = self.fit(picture, moved(self.mean_shape, pose))
+        if rough.presence < 0.03:  # Most false leads end here.
+            return rough
+        shape = self.descend(picture, moved(self.mean_shape, pose_of(rough.shape)), 1)[0].shape
+        return self.fit(picture, shape, FIRST_TRACKING_STEP)

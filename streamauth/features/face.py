@@ -15,13 +15,12 @@ from streamauth.features.geometry import (
     MOUTH_CORNERS,
     NOSE,
     Framing,
-    grey,
-    halved,
     moved,
     pose_of,
+    sampled,
 )
 
-_MOUTH = Framing(64, 40.0, -15.0)
+_MOUTH = Framing(32, 20.0, -7.75)
 
 
 class Face:
@@ -46,7 +45,7 @@ class Face:
     @cached_property
     def crop(self) -> Array:
         """128x128 grey, from brow to chin, with the eyes 40 pixels apart on row 44."""
-        return grey(self.view(CROP))
+        return CROP.cut_grey(self.picture, self.pose)
 
     @cached_property
     def crop_landmarks(self) -> Array:
@@ -55,7 +54,7 @@ class Face:
     @cached_property
     def mouth(self) -> Array:
         """32x32 grey, from the nostrils to the chin."""
-        return halved(grey(_MOUTH.cut(self.picture, self.pose)))
+        return sampled(self.picture, _MOUTH.to_picture(self.pose), _MOUTH.size_px)
 
     @property
     def five_points(self) -> Array:

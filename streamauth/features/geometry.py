@@ -102,6 +102,40 @@ class Framing:
             return self.cut(picture, pose)
         return halved(Framing(2 * self.size_px, 2 * self.eye_distance_px, 2 * self.eye_row_px + 0.5).cut(picture, pose))
 
+    def cut_grey(self, picture: Array, pose: Array) -> Array:
+        """`cut_finely` in grey, which is several times as fast for a large face."""
+        if eye_distance_px(pose) < 1.5 * self.eye_distance_px:
+            return grey(self.cut(picture, pose))
+        return sampled(picture, self.to_picture(pose), self.size_px)
+
+
+def sampled(picture: Array, to_picture: Array, size: int) -> Array:
+    """A grey view in which each pixel is the mean of four of the picture's. Its cost is the same at any resolution."""
+    rows, columns = picture.shape[:2]
+    return _sampled(np.ravel(picture), rows, columns, picture.size // (rows * columns), to_picture, size)
+
+
+@kernel
+def _sampled(flat: Array, rows: int, columns: int, channels: int, to_picture: Array, size: int) -> Array:
+    out, totals = np.empty((size, size), np.uint8), np.empty(2 * size, np.uint32)
+    places, green, red = np.empty(2 * size, np.uint32), np.uint32(channels // 2), np.uint32(channels - 1)
+    step_x, step_y = np.float32(to_picture[0, 0] / 2), np.float32(to_picture[1, 0] / 2)
+    for row in range(size):
+        totals[:] = 0
+        for v in (row - 0.25, row + 0.25):
+            left = np.float32(to_picture[0, 2] + to_picture[0, 1] * v - step_x / 2 + 0.5)
+            top = np.float32(to_picture[1, 2] + to_picture[1, 1] * v - step_y / 2 + 0.5)
+            for n in range(2 * size):
+                x = min(max(np.int32(left + step_x * np.float32(n)), np.int32(0)), np.int32(columns - 1))
+                y = min(max(np.int32(top + step_y * np.float32(n)), np.int32(0)), np.int32(rows - 1))
+                places[n] = (y * columns + x) * channels
+            for n in range(2 * size):
+                at = places[n]
+                totals[n] += 29 * flat[at] + 150 * flat[at + green] + 77 * flat[at + red]
+        for n in range(size):
+            out[row, n] = (totals[2 * n] + totals[2 * n + 1] + 512) >> 10
+    return out
+
 
 @kernel
 def _chain(pose: Array, scale: float, x: float, y: float) -> Array:

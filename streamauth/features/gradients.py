@@ -17,9 +17,10 @@ def direction_sums(picture: Array) -> Array:
     The gradient is taken relative to the local brightness, so that light and shade count alike.
     """
     rows, columns = picture.shape
-    sums = np.zeros((rows + 1, columns + 1, DIRECTIONS), np.float32)
+    sums = np.empty((rows + 1, (columns + 1) * DIRECTIONS), np.float32)
+    sums[0] = 0
     across, down = np.zeros(columns, np.float32), np.zeros(columns, np.float32)
-    strength = np.zeros(columns, np.float32)
+    strength, run = np.zeros(columns, np.float32), np.zeros(sums.shape[1], np.float32)
     floor = np.float32(picture.mean() * 2 + 4)
     for y in range(rows):
         above, here, below = picture[max(y - 1, 0)], picture[y], picture[min(y + 1, rows - 1)]
@@ -30,12 +31,17 @@ def direction_sums(picture: Array) -> Array:
             dx, dy = (right - left) * gain, (under - up) * gain
             across[x + 1], down[x + 1] = dx, dy
             strength[x + 1] = np.float32(0.7071) * np.sqrt(dx * dx + dy * dy)
-        run = np.zeros(DIRECTIONS, np.float32)
+        # Three plain loops, each of which vectorises, beat one that does it all.
         for x in range(columns):
             for d in range(DIRECTIONS):
-                run[d] += max(np.float32(0), across[x] * _COSINES[d] + down[x] * _SINES[d] - strength[x])
-                sums[y + 1, x + 1, d] = sums[y, x + 1, d] + run[d]
-    return sums
+                along = across[x] * _COSINES[d] + down[x] * _SINES[d] - strength[x]
+                run[(x + 1) * DIRECTIONS + d] = along if along > 0 else np.float32(0)
+        for n in range(columns * DIRECTIONS):
+            run[n + DIRECTIONS] += run[n]
+        higher, lower = sums[y], sums[y + 1]
+        for n in range(len(run)):
+            lower[n] = higher[n] + run[n]
+    return sums.reshape(rows + 1, columns + 1, DIRECTIONS)
 
 
 @kernel

@@ -7,14 +7,14 @@ import numpy as np
 
 from streamauth.arrays import Array
 from streamauth.assets import model
-from streamauth.features.aligner import FIRST_TRACKING_STEP, Aligner, Fit
+from streamauth.features.aligner import Aligner, Fit
 from streamauth.features.detector import Detector, cascade
 from streamauth.features.geometry import eye_distance_px, pose_of
 
 # The presence needed to take up a face on a guess, and to take one up from the detector or keep it.
 _GUESSED, _HELD = 0.8, 0.4
 _BANDS = ((0.36, 1.0), (0.2, 0.44), (0.115, 0.25))  # Face widths as shares of the picture, cheapest to search first.
-_SEARCH_EVERY_S, _RETRY_EVERY_S, _RIVALS_EVERY_S = 0.15, 0.09, 1.5
+_SEARCH_EVERY_S, _RETRY_EVERY_S, _RIVALS_EVERY_S = 0.15, 0.12, 2.0
 _RIVAL_SIZE = 0.75
 _WIDTH_IN_EYES = 2.7
 
@@ -58,12 +58,16 @@ class Tracker:
                 self._rivals_due_s = time_s + _RIVALS_EVERY_S / (5 if self.has_rival else 1)
         return fit
 
+    @property
+    def _width_px(self) -> float:
+        return 0.0 if self._shape is None else _WIDTH_IN_EYES * eye_distance_px(pose_of(self._shape))
+
     def _follow(self, picture: Array, time_s: float) -> Fit | None:
         if self._shape is None or time_s - self._seen_s > 2:
             return None
         recent = time_s - self._seen_s < 0.25
         if recent:
-            fit = self._aligner.fit(picture, self._shape, FIRST_TRACKING_STEP)
+            fit = self._aligner.follow(picture, self._shape)
             if fit.presence > _HELD and _lies_within(fit.shape, picture):
                 return fit
         if time_s - self._retried_s >= _RETRY_EVERY_S:
@@ -82,6 +86,8 @@ class Tracker:
         idle = self._searches > 12 and time_s - self._seen_s > 3
         self._searched_s = time_s + _SEARCH_EVERY_S * idle
         turn = _BANDS[(0, 1, 0, 1, 2)[self._searches % 5] if idle else self._searches % 3]
+        if time_s - self._seen_s < 1.5:  # Only just lost, so it is about as large as it was.
+            turn = (self._width_px / side / 1.4, self._width_px / side * 1.6)
         self._searches += 1
         for smallest, largest in _BANDS if first else [turn]:
             if fit := self._take_up(picture, self._detect(picture, smallest * side, largest * side), _HELD):
@@ -94,7 +100,7 @@ class Tracker:
 
     def _finds_rival(self, picture: Array, shape: Array) -> bool:
         size = eye_distance_px(pose_of(shape))
-        poses = self._detect(picture, _RIVAL_SIZE * _WIDTH_IN_EYES * size, max(picture.shape), hidden=shape)
+        poses = self._detect(picture, _RIVAL_SIZE * self._width_px, max(picture.shape), hidden=shape)
         rival = self._take_up(picture, poses)
         if rival is None or np.linalg.norm(rival.shape.mean(0) - shape.mean(0)) < size:
             return False

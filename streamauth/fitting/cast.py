@@ -19,7 +19,7 @@ from streamauth.features.geometry import Framing, landmarks_of, moved, pose_of
 from streamauth.fitting.corpus import outline
 from streamauth.guidance import PASSAGE
 from streamauth.liveness.words import WordChecker
-from streamauth.simulation.acoustics import noise
+from streamauth.simulation.acoustics import band_limited
 from streamauth.simulation.clips import Clip, mouth_opening
 from streamauth.simulation.faces import open_mouth, warped
 from streamauth.simulation.script import CAST_PHRASE, COVERED_S, NOISY_S
@@ -110,7 +110,7 @@ def _talking(
 def _troubled(speech: Array, draw: Callable[[float], Array], rng: np.random.Generator) -> Clip:
     """With a noisy spell, and then a card held over the lens."""
     sound, (start, end) = speech.copy(), (round(time_s * RATE_HZ) for time_s in NOISY_S)
-    sound[start:end] += 0.03 * noise(end - start, rng)
+    sound[start:end] += 0.06 * band_limited(rng.normal(size=end - start), 100, 6000)
 
     def covered(time_s: float) -> Array:
         reach = 640 * np.clip(min(time_s - COVERED_S[0], COVERED_S[1] - time_s) / 0.15, 0, 1.2)
@@ -138,14 +138,14 @@ def make_cast(background: Path, out: Path, rng: np.random.Generator) -> None:
     a, b, c = map(_blend, _groups(sorted((background / "faces").glob("london-*")), 4)[:3])
     for name, face, voice, text in (
         ("a", a, "en-us+f3", PASSAGE),
-        ("b", b, "en-gb+m3", PASSAGE),
+        ("b", b, "en-us+edward", PASSAGE),
         ("visit", a, "en-us+f3", _VISIT),
-        ("stranger", c, "en-us+m1", _STRANGER),
+        ("stranger", c, "en-us+croak", _STRANGER),
     ):
         speech = _say(text, voice, rng)
         draw = _talking(face, _by_loudness(speech), rng)
         write_clip(out / f"{name}.mp4", _troubled(speech, draw, rng) if name == "visit" else Clip(speech, draw, 30))
-    for name, face, voice in (("login", a, "en-us+f3"), ("intruder", c, "en-us+m1")):
+    for name, face, voice in (("login", a, "en-us+f3"), ("intruder", c, "en-us+croak")):
         speech = np.pad(_say(CAST_PHRASE, voice, rng), (3 * RATE_HZ, 3 * RATE_HZ))
         speech += (speech == 0) * rng.normal(0, 4e-4, len(speech))
         write_clip(out / f"{name}.mp4", Clip(speech, _talking(face, _lips(speech, CAST_PHRASE), rng), 30), quality=23)

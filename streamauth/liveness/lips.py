@@ -40,8 +40,9 @@ class LipTrack:
         if self.times_s and time_s - self.times_s[-1] < 0.025:
             return
         # Both frames are cut at one pose, so the tracker's own jitter does not show as motion.
-        before = face.crop if self._previous is None else grey(CROP.cut_finely(self._previous, face.pose))
-        self._pairs.append((before, face.crop, int(face.crop_landmarks[[*MOUTH_CORNERS, UPPER_LIP], 1].mean())))
+        pictures = (face.picture if self._previous is None else self._previous, face.picture)
+        before, after = (grey(CROP.cut_finely(picture, face.pose)) for picture in pictures)
+        self._pairs.append((before, after, int(face.crop_landmarks[[*MOUTH_CORNERS, UPPER_LIP], 1].mean())))
         self._previous = face.picture
         self.times_s.append(time_s)
 
