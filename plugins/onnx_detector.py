@@ -29,8 +29,4 @@ class YuNet:
             self._network.setInputSize(size)
             found = self._network.detect(small)[1]
         faces = [] if found is None else [row[4:14].reshape(5, 2).astype(float) / scale for row in found]
-        if hidden is not None:
-            faces = [
-                points for points in faces if np.linalg.norm(points[2] - hidden.mean(0)) > np.ptp(hidden[:, 0]) / 2
-            ]
         return [similarity(_POINTS, points) for points in faces]

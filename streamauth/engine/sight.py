@@ -1,6 +1,5 @@
 """Pictures to faces: is there one, is it alive to the camera, and is it still the same one?"""
 
-from collections import deque
 from dataclasses import dataclass
 
 import cv2
@@ -18,7 +17,7 @@ from streamauth.reasons import Reason
 KEY_EVERY_S = 0.125
 """The costly descriptions of a face are made at most this often."""
 _GRACE_S = 0.25  # Outlasts an infrared camera's unlit frames, and the time between key frames.
-_FROZEN_AFTER_S, _MOVES_WITHIN_S = 0.8, 2.0
+_FROZEN_AFTER_S, _LEAST_LOOKS = 0.8, 5
 LEAST_QUALITY, _TELLING_QUALITY = 0.15, 0.35
 _DARK = 24
 
@@ -34,20 +33,25 @@ class Glimpse:
 
 
 class _Stillness:
-    """Tells whether a face's pixels have changed, since they last did, by more than some share of its contrast."""
+    """Tells whether a face's pixels differ, by some share of its contrast, from each look that it has kept."""
 
     def __init__(self, share: float, least: float) -> None:
         self._share, self._least = share, least
-        self._box, self._cells, self._limit = (slice(0), slice(0)), np.empty(0), 0.0
+        self._box, self._limit = (slice(0), slice(0)), 0.0
+        self.looks: list[Array] = []
 
-    def changed(self, picture: Array, fit: Fit) -> bool:
-        region = picture[self._box]
-        if region.size and cv2.norm(_cells(region), self._cells, cv2.NORM_INF) < self._limit:
-            return False
+    def changed(self, picture: Array, fit: Fit, keep_earlier: bool = False) -> bool:
+        if self.looks and picture[self._box].size:
+            cells = _cells(picture[self._box])
+            if any(cv2.norm(cells, look, cv2.NORM_INF) < self._limit for look in self.looks):
+                return False
+            if keep_earlier:
+                self.looks.append(cells)
+                return True
         x, y, width, height = cv2.boundingRect(np.maximum(fit.shape, 0).astype(np.float32))
         self._box = slice(y, y + height), slice(x, x + width)
-        self._cells = _cells(picture[self._box])
-        self._limit = max(self._share * cv2.meanStdDev(self._cells)[1].item(), self._least)
+        self.looks = [_cells(picture[self._box])]
+        self._limit = max(self._share * cv2.meanStdDev(self.looks[0])[1].item(), self._least)
         return True
 
 
@@ -58,8 +62,8 @@ def _cells(region: Array) -> Array:
 class Sight:
     def __init__(self, detector: Detector | None) -> None:
         self._tracker, self._stillness = Tracker(detector), _Stillness(0.15, 2.5)
-        # A starved codec makes a frozen frame shimmer, but not as much or as often as a head or lips move.
-        self._poise, self._moves_s = _Stillness(0.5, 5), deque[float](maxlen=4)
+        # A starved codec makes a frozen frame shimmer, but between fewer different looks than a head or lips have.
+        self._poise = _Stillness(0.5, 5)
         self._last: Picture | None = None
         self._found_s = self._changed_s = self._key_s = -np.inf
         self._look = np.empty(0)
@@ -67,13 +71,16 @@ class Sight:
         self._doubts = 0
         self._is_confirmed = False
         self._brightness = self._best_quality = 0.0
-        self.has_moved = False
-        """Whether this face has plainly moved, as a frozen one never does."""
         self.confirmed_s = -np.inf
         """When the face was last seen clearly enough to say that it is still the same."""
 
+    @property
+    def has_moved(self) -> bool:
+        """Whether this face has plainly moved, as a frozen one never does."""
+        return len(self._poise.looks) >= _LEAST_LOOKS
+
     def forget(self) -> None:
-        self._print, self._doubts, self._is_confirmed, self.has_moved = None, 0, False, False
+        self._print, self._doubts, self._is_confirmed, self._poise.looks = None, 0, False, []
 
     def see(self, picture: Picture, time_s: float) -> Glimpse:
         self._last = picture
@@ -85,13 +92,12 @@ class Sight:
         self._found_s, self._brightness, self._look = time_s, fit.brightness, fit.pixels
         if not self._stillness.changed(picture.pixels, fit):
             return Glimpse(fit.shape)
+        if not self.has_moved:
+            self._poise.changed(picture.pixels, fit, keep_earlier=True)
         self._changed_s, face = time_s, Face(picture.pixels, fit)
         if time_s - self._key_s < KEY_EVERY_S - 0.006 and not jumped:
             return Glimpse(fit.shape, None if self._doubts else face)
         self._key_s = time_s
-        if not self.has_moved and self._poise.changed(picture.pixels, fit):
-            self._moves_s.append(time_s)
-            self.has_moved = len(self._moves_s) == self._moves_s.maxlen and time_s - self._moves_s[0] < _MOVES_WITHIN_S
         return self._compare(face, time_s)
 
     def _compare(self, face: Face, time_s: float) -> Glimpse:

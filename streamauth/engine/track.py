@@ -84,7 +84,8 @@ class Track:
                 self._centres, self._counts, self._means, self._mean_shares, self._scorer.variance
             )
             coverage[:] = found * (sum(grades.tolist()) / len(grades))
-            deviation[:] = reliability.deviation(self._moments, scores, math.exp(-gap_s / _DEVIATION_WINDOW_S))
+            window_s = max(_DEVIATION_WINDOW_S, 4 * frames.seconds)
+            deviation[:] = reliability.deviation(self._moments, scores, math.exp(-gap_s / window_s))
             self._new, self._seen_s = (frames, scores, grades), moment.time_s
             self._active_until_s = moment.time_s + frames.seconds + _HOLD_S
         return moment.time_s < self._active_until_s

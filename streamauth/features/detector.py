@@ -19,7 +19,7 @@ class Detector(Protocol):
     def __call__(
         self, picture: Array, smallest_px: float, largest_px: float, hidden: Array | None = None
     ) -> list[Array]:
-        """The poses of likely faces of about these widths, surest first, less the one with landmarks `hidden`."""
+        """The poses of likely faces of about these widths, surest first. It may skip the one at `hidden`."""
 
 
 @cache

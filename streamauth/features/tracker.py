@@ -101,7 +101,9 @@ class Tracker:
     def _finds_rival(self, picture: Array, shape: Array) -> bool:
         size = eye_distance_px(pose_of(shape))
         poses = self._detect(picture, _RIVAL_SIZE * self._width_px, max(picture.shape), hidden=shape)
-        rival = self._take_up(picture, poses)
+        rival = self._take_up(
+            picture, [pose for pose in poses if np.linalg.norm(pose[:, 2] - shape[:2].mean(0)) > size]
+        )
         if rival is None or np.linalg.norm(rival.shape.mean(0) - shape.mean(0)) < size:
             return False
         rival_size = eye_distance_px(pose_of(rival.shape))

@@ -1,11 +1,12 @@
 """The fused score, and each stream's coverage, deviation and weight, over the last seconds."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout
 
@@ -14,7 +15,7 @@ from streamauth.engine.reading import Reading
 from streamauth.gui import theme
 
 _SPAN_S = 15
-_SCORE_RANGE = (-15, 35)
+_SCORE_RANGE, _SCORE_TICKS = (-40, 70), (-30, -10, 0, 10, 30, 60)
 _DETAILS_EVERY_S = 0.2
 _SMOOTHING = 0.2  # The details swing with every syllable, which would hide their trend.
 
@@ -50,13 +51,18 @@ class _Legend(QHBoxLayout):
             entry.setVisible(bool(text))
 
 
-def _plot(limits: tuple[float, float], ticks: Sequence[float], with_time: bool) -> pg.PlotWidget:
+def _squeezed(scores: ArrayLike) -> Array:
+    """Scores near the threshold get most of the height, and large ones still fit."""
+    return np.arcsinh(np.clip(scores, *_SCORE_RANGE) / 10)
+
+
+def _plot(limits: Iterable[float], ticks: Mapping[float, float], with_time: bool) -> pg.PlotWidget:
     plot = pg.PlotWidget(background=theme.CARD, enableMenu=False)
     plot.setMouseEnabled(False, False)
     plot.hideButtons()
     plot.setRange(xRange=(-_SPAN_S, 0.3), padding=0)
     plot.setYRange(*limits, padding=0.12 if len(ticks) < 4 else 0.03)
-    plot.getAxis("left").setTicks([[(tick, f"{tick:g}") for tick in ticks]])
+    plot.getAxis("left").setTicks([[(height, f"{tick:g}") for tick, height in ticks.items()]])
     plot.getAxis("left").setWidth(34)
     plot.getAxis("bottom").setTicks([[(-10, "10 s ago"), (-5, "5 s ago"), (-0.3, "now")]])
     plot.getAxis("bottom").setStyle(showValues=with_time)
@@ -85,13 +91,17 @@ class Plots(QFrame):
         layout.setContentsMargins(14, 12, 14, 8)
         layout.setSpacing(2)
         self._people_legend, self._streams_legend = _Legend("Identity score"), _Legend("Coverage")
-        self._score_plot = _plot(_SCORE_RANGE, range(-10, 31, 10), with_time=True)
+        self._score_plot = _plot(
+            _squeezed(_SCORE_RANGE), {t: float(_squeezed(t)) for t in _SCORE_TICKS}, with_time=True
+        )
         self._score_plot.addLine(y=0, pen=theme.EDGE)
         self._threshold = _curve(self._score_plot, theme.MUTED, 1, dashed=True)
         self._scores = [_curve(self._score_plot, colour, 2.5) for colour in theme.PEOPLE_COLOURS]
         layout.addLayout(self._people_legend)
         layout.addWidget(self._score_plot, 14)
-        self._detail_plots = [_plot((0, top), (0, top), last) for top, last in ((1, False), (2, False), (1, True))]
+        self._detail_plots = [
+            _plot((0, top), {0: 0, top: top}, last) for top, last in ((1, False), (2, False), (1, True))
+        ]
         legends = (self._streams_legend, _Legend("Deviation"), _Legend("Weight"))
         for legend, plot, stretch in zip(legends, self._detail_plots, (5, 5, 7), strict=True):
             layout.addLayout(legend)
@@ -134,10 +144,10 @@ class Plots(QFrame):
             return
         times_s = np.array([point.time_s for point in self._history]) - latest.time_s
         self._threshold.setData(
-            np.array([-_SPAN_S, times_s[0], 0]), [*[self._history[0].threshold] * 2, latest.threshold]
+            np.array([-_SPAN_S, times_s[0], 0]), _squeezed([*[self._history[0].threshold] * 2, latest.threshold])
         )
         for curve, person in zip(self._scores, self._shown, strict=False):
-            curve.setData(times_s, np.clip([p.scores.get(person, np.nan) for p in self._history], *_SCORE_RANGE))
+            curve.setData(times_s, _squeezed([p.scores.get(person, np.nan) for p in self._history]))
         if latest.time_s - self._details_s < _DETAILS_EVERY_S:
             return
         self._details_s = latest.time_s

@@ -16,7 +16,7 @@ from streamauth.results import Result
 from streamauth.runtime.loop import Source, run
 
 LONGEST_RECORDING_S = 30.0
-_PAUSE_S, _LEAST_WORD_S = 0.7, 0.18
+_PAUSE_S, _FINISHED_S, _LEAST_WORD_S = 0.7, 2.5, 0.18
 _MOST_HEARINGS = 3  # A pause may come in the middle of the phrase, but each hearing is also a chance for a replay.
 _MOST_UNSEEN_S = 0.35
 _STILL_MATCHING_S = 0.4
@@ -43,9 +43,11 @@ class Challenge:
             if scene.fault:
                 self._match = None
             if scene.is_afresh and self._take.speech_s > _LEAST_WORD_S:
-                self.result = self._refusal(scene.sight_trouble or Reason.FACE_CHANGED)
+                self.result = self._refusal(self._shortfall or Reason.FACE_CHANGED)
             elif scene.is_afresh:
                 self._take, self._match = Take(), None
+            elif self._shortfall and self._time_s - self._take.last_speech_s > _FINISHED_S:
+                self.result = self._refusal(self._shortfall)
             elif self._time_s - self._take.last_speech_s > _PAUSE_S:
                 self._hear()
             yield reading

@@ -1,0 +1,192 @@
+"""Speed, side by side with the peers in one run. The figures are in docs/speed.md.
+
+    python tests/benchmarks/speed.py SHARED TRIALS PEERS_PYTHON [PART...]
+
+The parts are peers, kernel, sizes, crowd, commands, service, kiosk, hour and window. The default is all but the last,
+which takes ten minutes. `kernel` needs scikit-learn.
+"""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import timeit
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from streamauth import Authenticator, Login
+from streamauth.benchmark.paced import run_paced
+from streamauth.benchmark.site import BenchSite
+from streamauth.benchmark.unpaced import cpu_cost
+from streamauth.capture.played import Player
+from streamauth.capture.recording import Recording
+from streamauth.capture.replay import Replay
+from streamauth.login.kiosk import Kiosk
+from streamauth.login.protocol import ask
+from streamauth.models.mixture import Mixture
+from streamauth.runtime.loop import run
+from streamauth.runtime.threads import use_one_core
+from streamauth.runtime.warmup import warm_up
+from streamauth.scoring.discriminant import best_component
+from streamauth.simulation.script import CAST, CAST_PHRASE, clip_path
+
+SHARED, TRIALS, PEERS = map(Path, sys.argv[1:4])
+RENDERED = [TRIALS / f"clips/{n:04}.mp4" for n in (3, 105, 207, 309, 411)]
+TALKING = sorted((SHARED / "data/talking/s1").glob("b*.mp4"))[:5]
+A = next(iter(CAST))
+
+
+def show(part, **figures):
+    print(part, json.dumps(figures, default=float), flush=True)
+
+
+def output(*command):
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False).stdout
+
+
+def resident_mb():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() // 10**6
+
+
+def peers(site):
+    for label, clips in (("rendered", RENDERED), ("talking", TALKING)):
+        show(f"peers, {label}", **json.loads(output(PEERS, SHARED / "tools/peers.py", "cost", *clips)))
+        for models in ((), ("--models", SHARED / "models")):
+            found = json.loads(output(sys.executable, "-m", "streamauth", "bench", "--json", *clips, *models))
+            show(f"ours, {label}{', models' * bool(models)}", **found)
+
+
+def kernel(site):
+    from sklearn.mixture import GaussianMixture
+
+    frames = np.random.default_rng(0).normal(size=(20_000, 23)).astype("f4")
+    theirs = GaussianMixture(64, covariance_type="diag", init_params="k-means++", tol=1, random_state=0).fit(frames)
+    table, none = Mixture(theirs.weights_, theirs.means_, theirs.covariances_).table[None], np.empty((0, 0, 0), "f4")
+    for block, calls in ((frames[:10], 1000), (frames, 5)):
+        jobs = (lambda x=block: theirs.score_samples(x), lambda x=block: best_component(x, table, none))
+        slow, fast = (min(timeit.repeat(job, number=calls, repeat=5)) / calls * 1e6 for job in jobs)
+        show("kernel", frames=len(block), sklearn_us=slow, ours_us=fast, ratio=slow / fast)
+
+
+def sizes(site):
+    def widened(path, width, height):
+        for batch in Recording(path):
+            pictures = [cv2.resize(picture.pixels, (height * 4 // 3, height)) for picture in batch.pictures]
+            side = (width - height * 4 // 3) // 2
+            wide = [cv2.copyMakeBorder(pixels, 0, 0, side, side, cv2.BORDER_REPLICATE) for pixels in pictures]
+            yield replace(batch, pictures=[replace(p, pixels=w) for p, w in zip(batch.pictures, wide, strict=True)])
+
+    for size in ((640, 480), (1280, 720), (1920, 1080)):
+        cpu_s, media_s, _ = cpu_cost(site, [widened(path, *size) for path in RENDERED])
+        show("sizes", size=size, cpu_ms_per_second=1000 * cpu_s / media_s)
+
+
+def crowd(site):
+    """Everyone is scored in full, so the winner is that of exhaustive scoring."""
+    rows = [line.split(",") for line in (TRIALS / "clean.csv").read_text().splitlines()[1:]]
+    with tempfile.TemporaryDirectory() as folder:
+        crowded = BenchSite(site, folder, 10_000)
+        crowded.enrol_from([])
+        for name in sorted({person for person, role, _ in rows if role == "enroll"})[:10]:
+            crowded.enroll(name, [TRIALS / file for person, role, file in rows if (person, role) == (name, "enroll")])
+        warm_up(crowded.engine())
+        cpu_s, media_s, _ = cpu_cost(crowded, [Recording(path) for path in RENDERED[:2]])
+        winners = [crowded.identify(path).person for path in RENDERED[:2]]
+    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000
+    show("crowd", cpu_ms_per_second=1000 * cpu_s / media_s, peak_mb=peak_mb, winners=winners)
+
+
+def commands(site):
+    def seconds(job):
+        return round(min(timeit.repeat(job, number=1, repeat=2)), 3)
+
+    visit, first = clip_path("visit"), clip_path("a")
+    for label, arguments in (
+        ("--help", ["--help"]),
+        ("list", ["list"]),
+        ("verify", ["verify", A, visit]),
+        ("identify a stranger", ["identify", clip_path("stranger")]),
+        ("verify --prompt", ["verify", A, clip_path("login"), "--prompt", CAST_PHRASE]),
+        ("enroll 21 s", ["enroll", A, first, "--replace"]),
+        ("enroll 210 s", ["enroll", A, *[first] * 10, "--replace"]),
+    ):
+        show(
+            "command", label=label, seconds=seconds(lambda a=arguments: output(sys.executable, "-m", "streamauth", *a))
+        )
+    show(
+        "api",
+        enroll=seconds(lambda: site.enroll(A, first, mode="replace")),
+        verify=seconds(lambda: site.verify(A, visit)),
+    )
+
+
+def playing(site, name):
+    return Login(site, lambda: CAST_PHRASE, lambda: Replay([Recording(clip_path(name))] * 5, 1))
+
+
+def service(site):
+    from streamauth.login.service import Service
+
+    with tempfile.TemporaryDirectory() as folder, Service(playing(site, "login"), Path(folder, "socket")) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        said, started = [], time.perf_counter()
+        request = {"action": "login", "name": A}
+        answer = ask(f"{folder}/socket", {os.geteuid()}, request, lambda _: said.append(time.perf_counter()), 30)
+        show("service", first_reading_ms=1000 * (said[0] - started), accepted=answer["accepted"])
+        server.shutdown()
+
+
+def kiosk(site):
+    for name in ("empty", "login"):
+        batches = list(Replay([Recording(clip_path(name))] * (5 if name == "empty" else 1), 0))
+        screens = Kiosk(Login(site, lambda: CAST_PHRASE, lambda b=batches: (x for x in b)), lambda _: None).screens()
+        next(screens), next(screens)
+        started = time.process_time()
+        list(screens)
+        show("kiosk", scene=name, cpu_ms_per_second=1000 * (time.process_time() - started) / batches[-1].now_s)
+
+
+def hour(site):
+    class Decoded(list):
+        length_s = 3.0
+
+        def __iter__(self):
+            yield from super().__iter__()
+
+    piece = Decoded(batch for batch in Recording(clip_path("a")) if batch.now_s < 3)
+    mark_s, started = 600, time.process_time()
+    for reading in run(Replay([piece] * 1201, 0), site.engine(endless=True)):
+        if reading.time_s >= mark_s:
+            show("hour", at_s=mark_s, cpu_ms_per_second=(time.process_time() - started) / 0.6, memory_mb=resident_mb())
+            mark_s, started = mark_s + 600, time.process_time()
+
+
+def window(site):
+    player, memory_mb = Player([Recording(clip_path("a"))] * 30), []
+    for minute in (1, 5, 9.5):
+        threading.Timer(60 * minute, lambda: memory_mb.append(resident_mb())).start()
+    timings = run_paced(site, player.source, 600)
+    fifths = [
+        np.percentile(part, [50, 99]).round(1).tolist()
+        for part in np.array_split(timings.latencies_ms(player.due_s)[0], 5)
+    ]
+    show("window", latency_ms_by_fifth=fifths, memory_mb=memory_mb, drops=timings.overruns)
+
+
+if __name__ == "__main__":
+    use_one_core()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["STREAMAUTH_HOME"] = home
+        cast = Authenticator()
+        for person, clip in CAST.items():
+            cast.enroll(person, clip_path(clip))
+        warm_up(cast.engine())
+        for part in sys.argv[4:] or ("peers", "kernel", "sizes", "commands", "service", "kiosk", "hour", "crowd"):
+            globals()[part](cast)
