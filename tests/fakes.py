@@ -44,8 +44,8 @@ class FakePortAudio:
 
     PortAudioError = type("PortAudioError", (Exception,), {})
 
-    def __init__(self, speech, rate=44100, drift=1.0):
-        self.rate, self.drift, self.is_plugged = rate, drift, True
+    def __init__(self, speech, rate=44100):
+        self.rate, self.is_plugged = rate, True
         self.is_listed, self.open_streams = True, 0
         self.say(speech)
 
@@ -82,7 +82,7 @@ class _Stream:
             block = np.zeros((size, channels), "f4")
             block[:, -1] = self.owner.speech.take(range(done, done + size), mode="wrap")
             done += size
-            time.sleep(max(started + done / self.owner.rate / self.owner.drift - time.monotonic(), 0))
+            time.sleep(max(started + done / self.owner.rate - time.monotonic(), 0))
             callback(block, size, SimpleNamespace(inputBufferAdcTime=0, currentTime=0), None)
 
     def __enter__(self):

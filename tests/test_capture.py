@@ -14,6 +14,7 @@ from streamauth import DeviceError
 from streamauth.arrays import Windower
 from streamauth.capture import camera, devices
 from streamauth.capture.devices import Device, choose
+from streamauth.capture.microphone import Microphone
 from streamauth.capture.ring import Cursor, Ring
 from streamauth.runtime.attempt import attempt
 from streamauth.runtime.loop import run
@@ -117,15 +118,17 @@ def test_a_microphone_that_comes_late_and_is_pulled_out(cast, portaudio):
         assert not until(readings, lambda r: "microphone" in r.scene.fault)[-1].accepted
 
 
-@pytest.mark.parametrize("drift", [0.99, 1.01])
-def test_sound_stays_on_the_cameras_clock(portaudio, drift):
-    portaudio.drift, samples = drift, 0
-    with closing(iter(live_source(FakeCamera(film("visit"))))) as batches:
-        for batch in batches:
-            samples += sum(len(piece.samples) for piece in batch.sounds)
-            assert all(piece.end_s <= batch.now_s + 0.01 for piece in batch.sounds)
-            if samples > 24000:
-                break
+@pytest.mark.parametrize("drift", [0.999, 1.001])
+def test_sound_stays_on_the_cameras_clock_despite_drift_and_jitter(monkeypatch, drift):
+    microphone, rng, errors_s, clock = Microphone(), np.random.default_rng(0), [], [0.0]
+    monkeypatch.setattr("streamauth.capture.microphone.now_s", lambda: clock[0])
+    microphone._line, callback = microphone._new_line(48000, 2)
+    for n in range(1, 30_000):  # Ten minutes, in which the two clocks part by 0.6 s.
+        clock[0] = n * 0.02 * drift + rng.exponential(0.01)
+        callback(np.zeros((960, 2), "f4"), 960, None, None)
+        for piece in microphone.read(0):
+            errors_s.append(piece.end_s + microphone._line.resampler.delay() / 16000 - n * 0.02 * drift)
+    assert np.abs(errors_s[100:]).max() < 0.015
 
 
 def test_a_sideways_grey_camera_with_dark_first_frames(cast, portaudio):
@@ -146,6 +149,12 @@ def test_a_stalled_reader_loses_old_frames_and_says_so(cast, portaudio):
             threading.Event().wait(0.02)
         assert len(next(batches).pictures) <= camera.RING_FRAMES
         assert source.overruns >= 12
+
+
+def test_a_microphone_plugged_in_since_the_last_look_is_found(portaudio):
+    portaudio.is_listed = False
+    Microphone().check()
+    assert portaudio.is_listed
 
 
 def test_devices_are_chosen_by_name_path_or_index():

@@ -152,6 +152,13 @@ def test_two_faces_pause_the_attempt(cast):
     assert {reading.reason for reading in seen} == {Reason.TWO_FACES}
 
 
+def test_tracking_does_not_drift(cast):
+    first, *_, last = (
+        r.scene.landmarks for r in readings(cast, Clip(sound("visit"), lambda _: frames("visit")[0], 30))
+    )
+    assert np.abs(last - first).max() < 5
+
+
 def test_a_person_enrolled_twice_is_not_guessed_at(site):
     site.enroll("Twin", clip_path("a"))
     assert not site.identify(clip_path("visit"))

@@ -126,3 +126,9 @@ def test_the_awkward_real_files(shared, site):
     assert site.verify("s1", odd / "s1-original.mpg")
     assert site.verify("s1", odd / "s1-garbled-start.mpg")
     assert site.verify("s1", odd / "dark-silent-no-duration.webm").reason is Reason.TOO_DARK
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 9000), (9000, 3)])
+def test_a_picture_of_any_shape_is_simply_refused(cast, tmp_path, shape):
+    cv2.imwrite(str(tmp_path / "strip.png"), np.random.default_rng(0).integers(99, 256, size=shape, dtype="u1"))
+    assert cast.verify(A, tmp_path / "strip.png").reason is Reason.NO_FACE

@@ -9,6 +9,7 @@ import cv2
 from cv2_enumerate_cameras import enumerate_cameras
 
 from streamauth.errors import DeviceError
+from streamauth.names import canonical
 
 _CAMERA_BACKEND = {"linux": cv2.CAP_V4L2, "darwin": cv2.CAP_AVFOUNDATION, "win32": cv2.CAP_DSHOW}.get(
     sys.platform, cv2.CAP_ANY
@@ -38,6 +39,12 @@ def portaudio() -> ModuleType:
     return sounddevice
 
 
+def rescan_microphones() -> None:
+    """PortAudio reads its list once, and sounddevice has no public way to read it again. No stream may be open."""
+    portaudio()._terminate()
+    portaudio()._initialize()
+
+
 def microphones() -> list[Device]:
     found = portaudio().query_devices()
     return [Device(n, each["name"], each["name"]) for n, each in enumerate(found) if each["max_input_channels"] > 0]
@@ -45,10 +52,10 @@ def microphones() -> list[Device]:
 
 def choose(kind: str, wanted: str | int, devices: list[Device]) -> Device:
     """By index, key, name or part of a name."""
-    text = str(wanted).strip()
-    matches = [d for d in devices if text in (str(d.index), d.key, d.name)][:1]
+    text = canonical(str(wanted))
+    matches = [d for d in devices if text in (str(d.index), canonical(d.key), canonical(d.name))][:1]
     if not matches and not text.isdigit():
-        matches = [d for d in devices if text.casefold() in d.name.casefold()]
+        matches = [d for d in devices if text.casefold() in canonical(d.name).casefold()]
     if len(matches) == 1:
         return matches[0]
     names = ", ".join(repr(d.name) for d in matches or devices)

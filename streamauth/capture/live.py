@@ -50,7 +50,7 @@ def checked_source(settings: Settings) -> LiveSource:
     except DeviceError as error:
         troubles.append(str(error))
     try:
-        Microphone(settings.microphone).describe()
+        Microphone(settings.microphone).check()
     except DeviceError as error:
         troubles.append(str(error))
     if troubles:

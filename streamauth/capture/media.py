@@ -30,10 +30,10 @@ class _Nameless:
         self.read, self.tell, self.close = self._file.read, self._file.tell, self._file.close
 
     def seek(self, offset: int, whence: int = 0) -> int:
-        return -1 if (offset < 0 and whence == 0) or offset < -self._size() else self._file.seek(offset, whence)
-
-    def _size(self) -> int:
-        return Path(self._file.name).stat().st_size
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, ValueError):  # A damaged file can point anywhere, and FFmpeg wants to be told by -1.
+            return -1
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import soxr
 
 from streamauth.arrays import RATE_HZ, Array
 from streamauth.capture.clock import now_s
-from streamauth.capture.devices import choose, microphones, portaudio
+from streamauth.capture.devices import choose, microphones, portaudio, rescan_microphones
 from streamauth.capture.ring import Cursor, Ring
 from streamauth.chunks import Sound
 from streamauth.errors import DeviceError
@@ -49,6 +49,14 @@ class Microphone:
         except (sounddevice.PortAudioError, ValueError) as error:
             raise DeviceError("No microphone was found.") from error
 
+    def check(self) -> None:
+        """Raise if it is missing. It may have been plugged in since PortAudio last looked."""
+        try:
+            self.describe()
+        except DeviceError:
+            rescan_microphones()
+            self.describe()
+
     def start(self) -> None:
         self._stopping.clear()
         self._due_s = now_s() + _STARTING_S
@@ -74,9 +82,7 @@ class Microphone:
             except sounddevice.PortAudioError as error:
                 self._trouble = f"The microphone cannot be opened: {error.args[0]}."
             if not self._stopping.wait(_RETRY_S):
-                # PortAudio reads the device list once, and sounddevice has no public way to read it again.
-                sounddevice._terminate()
-                sounddevice._initialize()
+                rescan_microphones()
 
     def _new_line(self, rate_hz: int, channels: int) -> tuple[_Line, Callable[[Array, int, Any, Any], None]]:
         ring = Ring(_RING_S * rate_hz, (channels,), np.float32)

@@ -111,7 +111,8 @@ class Sight:
             self._doubts += 1
             if self._doubts < 2:
                 return Glimpse(face.landmarks)
-            is_other, self._print = True, None
+            self.forget()
+            is_other = True
         self._best_quality = face.quality if self._print is None else max(self._best_quality, face.quality)
         weighted = face.print * face.quality**2
         self._print = weighted if self._print is None else 0.9 * self._print + weighted

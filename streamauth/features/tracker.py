@@ -15,7 +15,7 @@ from streamauth.features.geometry import eye_distance_px, pose_of
 _GUESSED, _HELD = 0.8, 0.4
 _BANDS = ((0.36, 1.0), (0.2, 0.44), (0.115, 0.25))  # Face widths as shares of the picture, cheapest to search first.
 _SEARCH_EVERY_S, _RETRY_EVERY_S, _RIVALS_EVERY_S = 0.15, 0.12, 2.0
-_RIVAL_SIZE = 0.75
+_RIVAL_SIZE, _SMALLEST = 0.75, _BANDS[-1][0]
 _WIDTH_IN_EYES = 2.7
 
 
@@ -82,12 +82,12 @@ class Tracker:
 
     def _search(self, picture: Array, time_s: float) -> Fit | None:
         """The first search tries everything, for it may be of a lone photo. Later ones take turns, and slow down."""
-        first, side = self._searches == 0, min(picture.shape[:2])
+        first, side = self._searches == 0, _side_px(picture)
         idle = self._searches > 12 and time_s - self._seen_s > 3
         self._searched_s = time_s + _SEARCH_EVERY_S * idle
         turn = _BANDS[(0, 1, 0, 1, 2)[self._searches % 5] if idle else self._searches % 3]
         if time_s - self._seen_s < 1.5:  # Only just lost, so it is about as large as it was.
-            turn = (self._width_px / side / 1.4, self._width_px / side * 1.6)
+            turn = (max(self._width_px / side / 1.4, _SMALLEST), self._width_px / side * 1.6)
         self._searches += 1
         for smallest, largest in _BANDS if first else [turn]:
             if fit := self._take_up(picture, self._detect(picture, smallest * side, largest * side), _HELD):
@@ -100,7 +100,8 @@ class Tracker:
 
     def _finds_rival(self, picture: Array, shape: Array) -> bool:
         size = eye_distance_px(pose_of(shape))
-        poses = self._detect(picture, _RIVAL_SIZE * self._width_px, max(picture.shape), hidden=shape)
+        smallest_px = max(_RIVAL_SIZE * self._width_px, _SMALLEST * _side_px(picture))
+        poses = self._detect(picture, smallest_px, max(picture.shape), hidden=shape)
         rival = self._take_up(
             picture, [pose for pose in poses if np.linalg.norm(pose[:, 2] - shape[:2].mean(0)) > size]
         )
@@ -110,6 +111,11 @@ class Tracker:
         if _RIVAL_SIZE * rival_size > size:
             self._shape = rival.shape
         return rival_size > _RIVAL_SIZE * size
+
+
+def _side_px(picture: Array) -> float:
+    """The shorter side, except of a long strip, where that would make a search very slow."""
+    return max(min(picture.shape[:2]), max(picture.shape[:2]) / 4)
 
 
 def _lies_within(shape: Array, picture: Array) -> bool:

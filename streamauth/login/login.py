@@ -85,7 +85,7 @@ class Login:
         self, name: str | None, show: Callable[[Prompt], None], ask_pin: Callable[[], str | None] = lambda: None
     ) -> Result:
         """Log `name`, or whoever it is, in at the devices. `ask_pin` is called only if the site wants both factors."""
-        with closing(self.steps(self._batches(), name)) as steps:
+        with closing(self._batches()) as batches, closing(self.steps(batches, name)) as steps:
             try:
                 while True:
                     show(next(steps))

@@ -125,7 +125,9 @@ class Service(socketserver.ThreadingUnixStreamServer):
         if asked.action == "enroll":
             self._site.check_enrolment(asked.name or "", asked.mode)
             sample = guided_sample(self._login.source(), self._site.rig.detector, _Narrator(say).enrolment)
-            return {"person": asdict(self._site.enroll_sample(asked.name or "", sample, asked.mode))}
+            person = self._site.enroll_sample(asked.name or "", sample, asked.mode)
+            self._login.warm_up()
+            return {"person": asdict(person)}
         name = asked.name if account is None else person_of(self._site.store, account)
         if asked.action == "pin":
             result = self._login.with_pin(name or "", asked.pin or "")

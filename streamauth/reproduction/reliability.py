@@ -29,6 +29,7 @@ _ALONE: dict[Kind, tuple[str, str]] = {
     "video-raw": ("Raw video", ""),
 }
 _RULES = {
+    "fixed": ("Equal weights", ""),
     "deviation": ("Deviation alone", "99.3%"),
     "coverage": ("Coverage alone", "99.1%"),
     "reliability": ("Both, sum (eq. 2)", "99.6%"),
