@@ -70,7 +70,7 @@ def fit_lips(clips: Sequence[Talk]) -> Arrays:
         mouths.append(standardised(positions[0]) * weight)
         shapes.append(wanted * weight)
     mouth, shape = np.vstack(mouths), np.vstack(shapes)
-    a, b = _whitening(mouth, 0.08), _whitening(shape, 0.15)
+    a, b = _whitening(mouth, 0.3), _whitening(shape, 0.06)
     left, strengths, right = np.linalg.svd((mouth @ a).T @ (shape @ b) / len(mouth))
     return {
         "mouth": a @ left[:, :_COMPONENTS],

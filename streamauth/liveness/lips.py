@@ -11,8 +11,8 @@ from streamauth.features.geometry import CROP, MOUTH_CORNERS, UPPER_LIP, grey
 from streamauth.liveness.words import Phone
 
 STEP_S = 0.02
-LEAST_AGREEMENT = 0.5
-MOST_OFFSET_S = 0.08
+LEAST_AGREEMENT = 0.49
+MOST_OFFSET_S = 0.06
 """How far the picture may lead or lag the sound. Each further step would give dubbed video another chance."""
 _LEAST_MOTION_PX = 0.12
 _SHAPES = (
@@ -77,7 +77,7 @@ def _motion(before: Array, after: Array, lip_row: int) -> list[float]:
 
 def _band_passed(rows: Array, finest: float) -> Array:
     """Keeps the pace of syllables. Slower changes would match any speech that starts and ends at the same times."""
-    fine, slow = (cv2.GaussianBlur(rows, (1, 0), 0, sigmaY=s, borderType=cv2.BORDER_REPLICATE) for s in (finest, 5))
+    fine, slow = (cv2.GaussianBlur(rows, (1, 0), 0, sigmaY=s, borderType=cv2.BORDER_REPLICATE) for s in (finest, 7))
     return fine - slow
 
 
@@ -105,15 +105,24 @@ def standardised(positions: Array) -> Array:
 
 
 def agreement(track: LipTrack, phones: Sequence[Phone], model: Arrays, offsets_s: Array) -> Array:
-    """Per offset by which the picture lags, the mean of the canonical correlations in Fisher's units."""
+    """Per offset by which the picture lags, the mean of the canonical correlations in Fisher's units.
+
+    The worse half of the phrase counts extra, since dubbed video of a similar sentence fits in part.
+    """
     if len(track.times_s) < 5:
         return np.zeros(len(offsets_s))
     positions, shapes = paired(track, phones, offsets_s)
     seen, wanted = standardised(positions) @ model["mouth"], shapes @ model["shapes"]
-    correlations = (seen * wanted).sum(1) / (np.linalg.norm(seen, axis=1) * np.linalg.norm(wanted, axis=0) + 1e-9)
+
+    def within(part: slice) -> Array:
+        x, y = seen[:, part], wanted[part]
+        correlations = (x * y).sum(1) / (np.linalg.norm(x, axis=1) * np.linalg.norm(y, axis=0) + 1e-9)
+        return np.arctanh(correlations.clip(-0.95, 0.95)) @ model["strengths"] / model["strengths"].sum()
+
+    half = len(wanted) // 2
+    mixed = 0.6 * within(slice(None)) + 0.4 * np.minimum(within(slice(half)), within(slice(half, None)))
     # What is left of a moving photo is tiny, but could correlate by chance once it is scaled up.
-    does_move = positions[..., 1].std(1) >= _LEAST_MOTION_PX
-    return np.arctanh(correlations.clip(-0.95, 0.95)) @ model["strengths"] / model["strengths"].sum() * does_move
+    return mixed * (positions[..., 1].std(1) >= _LEAST_MOTION_PX)
 
 
 def offsets_around(delay_s: float, reach_s: float = MOST_OFFSET_S) -> Array:

@@ -18,8 +18,8 @@ MAX_WORDS = 20
 _PHONES = "AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH T TH UH UW V W Y Z ZH"
 # How far, in log-likelihood per 10 ms, the phrase may fall behind the best string of any phones, and of any of the
 # site's words. Where the second test applies the first can be lax, and so can allow for accents.
-_BEHIND_PHONES, _BEHIND_PHONES_IN_SLOTS, _BEHIND_WORDS = 1.6, 3.6, 0.6
-_WORST_WORD = 100.0  # The same against the site's words, summed over any one word.
+_BEHIND_PHONES, _BEHIND_PHONES_IN_SLOTS, _BEHIND_WORDS = 1.6, 3.6, 0.7
+_WORST_WORD = 125.0  # The same against the site's words, summed over any one word.
 
 
 class Phone(NamedTuple):

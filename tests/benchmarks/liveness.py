@@ -78,11 +78,13 @@ def video(path):
 def photo(picture, rng, shake):
     """With sensor noise, and moved by `shake`, a function of time."""
 
+    grain = rng.normal(0, 4, picture.shape).round().astype(np.int16)
+
     def draw(time_s):
         move = cv2.getRotationMatrix2D((180, 200), 2 * shake(time_s), 1 + 0.02 * shake(time_s + 0.3))
         move[1, 2] += 5 * shake(time_s)
         moved = cv2.warpAffine(picture, move, picture.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
-        return (moved + rng.normal(0, 4, picture.shape)).clip(0, 255).astype(np.uint8)
+        return cv2.add(moved, np.roll(grain, rng.integers(999), 1), dtype=cv2.CV_8U)
 
     return draw
 
@@ -104,11 +106,11 @@ def logins(data, rows, rng):
             return lambda time_s: 8 * opening(time_s)
 
         show("genuine", (login(Recording(path), sentence(path)) for path in paths))
-        show("replay", (login(Recording(path), other_sentence(rng, path)) for path in paths * 3))
+        show("replay", (login(Recording(path), other_sentence(rng, path)) for path in paths * 2))
         show("still photo", (dubbed(path, photo(video(path)(0.3), rng, lambda _: 0)) for path in paths))
         show("swaying photo", (dubbed(path, photo(video(path)(0.3), rng, lambda t: np.sin(4 * t))) for path in paths))
         show("photo moved in step", (dubbed(path, photo(video(path)(0.3), rng, in_step(path))) for path in paths))
-        show("dubbed", (dubbed(path, video(paths[n - k])) for k in (1, 2, 3) for n, path in enumerate(paths)))
+        show("dubbed", (dubbed(path, video(paths[n - k])) for k in (1, 2) for n, path in enumerate(paths)))
 
 
 if __name__ == "__main__":
