@@ -112,7 +112,7 @@ def test_enrolling_in_the_terminal_asks_first(camera, microphone, command):
 def display(monkeypatch):
     require(shutil.which("Xvfb") and shutil.which("xdotool"), "needs xvfb and xdotool")
     with running(
-        "Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", stdout=subprocess.PIPE
+        "Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-noreset", "-nolisten", "tcp", stdout=subprocess.PIPE
     ) as x:
         monkeypatch.setenv("DISPLAY", f":{int(x.stdout.readline())}")
         yield

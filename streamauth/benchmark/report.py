@@ -54,7 +54,7 @@ def write_report(folder: Path, figures: Figures, latencies: dict[str, list[float
     for axes, (name, values) in zip(
         histograms.subplots(len(measured), squeeze=False).flat, measured.items(), strict=True
     ):
-        axes.hist(values, 60, (0, max(values)), color="#2d6fc4", log=True)
+        axes.hist(values, 60, range=(0, max(values)), color="#2d6fc4", log=True)
         axes.set(title=name, xlabel="Milliseconds from when the frame was due", ylabel="Frames")
     stages = Figure((9, 3.6), layout="constrained")
     axes, costs = stages.subplots(), figures["stage_ms_per_second"]

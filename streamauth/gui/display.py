@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+from functools import cache
 
 from streamauth.errors import DeviceError
 
@@ -49,10 +50,13 @@ def check_display() -> None:
     if missing := [package for library, package in needed.items() if not _loads(library)]:
         raise DeviceError(f"The window needs system libraries. On Debian or Ubuntu: apt install {' '.join(missing)}.")
     if _platform() == "xcb":
-        xcb = ctypes.CDLL("libxcb.so.1")
-        xcb.xcb_connect.restype = ctypes.c_void_p
-        connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
-        failed = xcb.xcb_connection_has_error(connection)
-        xcb.xcb_disconnect(connection)
-        if failed:
-            raise DeviceError(f"The display {os.environ.get('DISPLAY', '')!r} cannot be opened.")
+        _connect(os.environ.get("DISPLAY", ""))
+
+
+@cache
+def _connect(display: str) -> None:
+    """The connection stays open: a bare X server resets when its last client leaves, and Qt would find it gone."""
+    xcb = ctypes.CDLL("libxcb.so.1")
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    if xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None))):
+        raise DeviceError(f"The display {display!r} cannot be opened.")

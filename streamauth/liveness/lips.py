@@ -11,7 +11,7 @@ from streamauth.features.geometry import CROP, MOUTH_CORNERS, UPPER_LIP, grey
 from streamauth.liveness.words import Phone
 
 STEP_S = 0.02
-LEAST_AGREEMENT = 0.49
+LEAST_AGREEMENT = 0.505
 MOST_OFFSET_S = 0.06
 """How far the picture may lead or lag the sound. Each further step would give dubbed video another chance."""
 _LEAST_MOTION_PX = 0.12
