@@ -101,7 +101,7 @@ def test_real_logins(shared, home):
         rows = [row for row in csv.DictReader(file) if row["person"] == "s1" and "light" not in row["file"]]
     site, paths = Authenticator(), [shared / "data" / row["file"] for row in rows]
     site.enroll("s1", paths[:10])
-    assert sum(site.verify("s1", path, prompt=sentence(path)).accepted for path in paths[10:40]) >= 27
+    assert sum(site.verify("s1", path, prompt=sentence(path)).accepted for path in paths[10:]) >= 0.9 * 80
     assert not any(site.verify("s1", path, prompt=sentence(paths[n + 50])) for n, path in enumerate(paths[10:20]))
 
 
