@@ -2,6 +2,8 @@
 
 NOT_A_LOGIN = "This shows a match, not a login: liveness is not checked."
 
+GETTING_READY = "Getting ready. The first run compiles the kernels, which takes about half a minute."
+
 MODELS_OFFER = "Download the neural face models YuNet and SFace (39 MB, from huggingface.co)"
 
 PASSAGE = (

@@ -26,7 +26,7 @@ class KioskWindow(QWidget):
 
     def __init__(self, kiosk: Kiosk, is_simulated: bool) -> None:
         super().__init__()
-        self._kiosk, self._is_simulated = kiosk, is_simulated
+        self._is_simulated = is_simulated
         self.stage = ""
         self.error: StreamAuthError | None = None
         self.setWindowTitle("streamauth kiosk")

@@ -10,6 +10,7 @@ from streamauth.capture.recording import Recording
 from streamauth.capture.replay import Replay
 from streamauth.engine.collector import Collector
 from streamauth.engine.reading import Reading
+from streamauth.guidance import GETTING_READY
 from streamauth.live.events import Caption, Event, Step, Verdict, Watching
 from streamauth.runtime.loop import run
 from streamauth.runtime.warmup import warm_up
@@ -21,7 +22,7 @@ _ENROLMENT_SPEED = 4
 def play_demo(overrides: dict[str, Any], speed: float) -> Generator[Event, None, None]:
     with tempfile.TemporaryDirectory(prefix="streamauth-demo-") as folder:
         site = Authenticator(folder, **overrides | {"store": None})
-        yield Caption("Getting ready. The first run compiles the kernels, which takes about half a minute.")
+        yield Caption(GETTING_READY)
         warm_up(None)
         for name, clip in CAST.items():
             yield Caption(f"{name} enrols (fast-forwarded).")

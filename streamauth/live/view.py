@@ -12,6 +12,7 @@ from streamauth.engine.collector import Collector, Progress
 from streamauth.engine.engine import Engine
 from streamauth.engine.gallery import Gallery
 from streamauth.errors import StreamAuthError
+from streamauth.guidance import GETTING_READY
 from streamauth.live.events import Caption, Enrolled, Event, Refused, Step, Watching
 from streamauth.neural.fetch import fetch_models
 from streamauth.neural.library import Library
@@ -26,7 +27,6 @@ class LiveView:
     def __init__(self, site: Authenticator, open_devices: Callable[[], LiveSource]) -> None:
         self._site, self._open_devices = site, open_devices
         self._requests: SimpleQueue[Callable[[], Iterator[Event]]] = SimpleQueue()
-        self._claimed: str | None = None
         self._enrolling: tuple[str, Mode] = ("", "new")
 
     def watch(self, name: str | None) -> None:
@@ -41,7 +41,7 @@ class LiveView:
         self._requests.put(partial(self._remove, name))
 
     def events(self) -> Generator[Event, None, None]:
-        yield Caption("Getting ready. The first run compiles the kernels, which takes about half a minute.")
+        yield Caption(GETTING_READY)
         self._source = self._open_devices()
         yield from self._attempted(partial(self._watch, None))
         assert isinstance(self._consumer, Engine)
@@ -71,7 +71,7 @@ class LiveView:
         return [record.name for record in self._site.store.people.records()]
 
     def _watch(self, name: str | None) -> Iterator[Event]:
-        self._consumer, self._claimed = self._site.engine(name, endless=True), name
+        self._consumer = self._site.engine(name, endless=True)
         yield Watching(self._names(), name)
 
     def _enrol(self, name: str, mode: Mode, fetch: bool) -> Iterator[Event]:
