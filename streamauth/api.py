@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from streamauth.errors import EnrolmentError, SettingsError, UnknownPersonError
 from streamauth.home import Home
-from streamauth.names import MAX_NAME_LENGTH, canonical, checked_name
+from streamauth.names import MAX_NAME_LENGTH, canonical, checked_name, is_storable
 from streamauth.results import Person, Result
 from streamauth.settings import load_settings
 from streamauth.store import Store
@@ -140,7 +140,7 @@ class Authenticator:
 
     def known_name(self, name: str) -> str:
         """The stored spelling, for someone who is enrolled or has a PIN."""
-        return canonical(name) if canonical(name) in self.store.credentials.everyone() else self._record(name).name
+        return canonical(name) if self.store.credentials.of(canonical(name)) else self._record(name).name
 
     def check_enrolment(self, name: str, mode: Mode) -> Record | None:
         """Refuse, before anything is recorded, what could not be saved. Returns the record that would give way."""
@@ -167,7 +167,7 @@ class Authenticator:
             sample = sample.without_speech()
         check_one_person(sample)
         self.roster.save(canonical(name), sample, self.settings.keep_samples, existing)
-        return self._person(canonical(name), self._record(name), self.store.credentials.everyone().get(canonical(name)))
+        return self._person(canonical(name), self._record(name), self.store.credentials.of(canonical(name)))
 
     def portrayals(self, name: str) -> dict[str, Array]:
         templates = self.roster.templates(self._record(name))[name]
@@ -220,8 +220,7 @@ class Authenticator:
         return attempt(self._source(file, engine), engine, deadline_s, watch)
 
     def _record(self, name: str) -> Record:
-        is_storable = len(name) <= 4 * MAX_NAME_LENGTH and name == name.encode(errors="replace").decode()
-        for record in self.store.people.records(canonical(name)) if is_storable else []:
+        for record in self.store.people.records(canonical(name)) if is_storable(name) else []:
             return record
         name = name[:MAX_NAME_LENGTH]
         names = {record.name.casefold(): record.name for record in self.store.people.records()}

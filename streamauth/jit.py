@@ -1,11 +1,16 @@
 """The one way this project compiles a Numba kernel."""
 
 import logging
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
+
+from streamauth import lanes
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -31,11 +36,27 @@ class _FirstRunNotice(event.Listener):
 event.register("numba:compile", _FirstRunNotice())
 
 
+@cache
+def _checksum(path: str) -> int:
+    return zlib.crc32(Path(path).read_bytes())
+
+
+def _callees_stamp(function: Callable[..., Any]) -> int:
+    """Changes with `lanes`, and with the files of the kernels that `function` calls, however indirectly."""
+    stamp = _checksum(lanes.__file__)
+    for name in function.__code__.co_names:
+        if callee := getattr(function.__globals__.get(name), "py_func", None):
+            stamp = zlib.crc32(callee.__qualname__.encode(), stamp ^ _checksum(callee.__code__.co_filename))
+    return stamp
+
+
 def kernel(function: F) -> F:
     """Compile `function` on first use, without the GIL, and cache it on disk where a folder is writable.
 
-    Numba's cache misses edits to a callee in another file, so a kernel calls only kernels of its own file.
+    Numba's cache sees edits to a function's own file alone, so the name that it is cached under covers the rest.
+    Define a kernel after those that it calls.
     """
+    function.__qualname__ += f"_{_callees_stamp(function):08x}"
     options: dict[str, Any] = {"nogil": True, "fastmath": _FASTMATH, "error_model": "numpy"}
     try:
         return cast(F, njit(cache=True, **options)(function))

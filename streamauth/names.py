@@ -32,3 +32,8 @@ def as_cell(text: str) -> str:
 def printable(text: str) -> str:
     """Keeps it on one line, and from steering a terminal."""
     return "".join(repr(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") else c for c in text)
+
+
+def is_storable(name: str) -> bool:
+    """Whether a database can be asked for it at all."""
+    return len(name) <= 4 * MAX_NAME_LENGTH and "\0" not in name and name == name.encode(errors="replace").decode()

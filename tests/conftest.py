@@ -11,7 +11,7 @@ from support import ROOT, A, B, require
 
 from streamauth import Authenticator, DeviceError
 from streamauth.gui.launch import application
-from streamauth.runtime.threads import use_one_core
+from streamauth.runtime.process import use_one_core
 from streamauth.simulation.script import clip_path
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)

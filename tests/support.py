@@ -86,33 +86,40 @@ def write(
     sound_start_s=0,
     rotation=0,
     video_options=None,
+    pixel_aspect=1,
+    gains=None,
+    silent_track=False,
+    clock_s=0,
 ):
-    """Save a clip. A codec of None leaves that track out, and `times` are the frames' stamps."""
+    """Save a clip. A codec of None leaves that track out, `times` stamp the frames, and `gains` are by channel."""
     times = np.arange(len(made.sound) * made.rate_hz // RATE) / made.rate_hz if times is None else times
     with av.open(str(path), "w", options=options or {}) as file:
         if video:
             quick = {"preset": "ultrafast", "crf": "23"} if video == "libx264" else {"deadline": "realtime"}
             pictures = file.add_stream(video, made.rate_hz, video_options or quick, bit_rate=2_000_000)
             pictures.height, pictures.width = np.rot90(made.draw(0), -rotation // 90).shape[:2]
+            pictures.width = round(pictures.width / pixel_aspect)
+            pictures.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
             pictures.pix_fmt = "yuvj420p" if video == "mjpeg" else "yuv420p"
             if path.suffix != ".avi":
                 pictures.codec_context.time_base = Fraction(1, 1000)
             if rotation:
                 pictures.set_display_rotation(rotation)
-        if audio:
-            sounds = file.add_stream(audio, rate, layout=layout)
+        tracks = [file.add_stream(audio, rate, layout=layout) for _ in range(bool(audio) + silent_track)]
         for time_s in times if video else []:
             pixels = np.ascontiguousarray(np.rot90(made.draw(time_s), -rotation // 90))
             frame = av.VideoFrame.from_ndarray(pixels, "bgr24")
-            frame.pts, frame.time_base = round(time_s * 1000), Fraction(1, 1000)
+            frame.pts, frame.time_base = round((clock_s + time_s) * 1000), Fraction(1, 1000)
             file.mux(pictures.encode(frame))
         if video:
             file.mux(pictures.encode(None))
-        if audio:
-            channels = np.zeros((av.AudioLayout(layout).nb_channels, round(len(made.sound) * rate / RATE)), "f4")
-            channels[min(len(channels) - 1, 2)] = np.resize(soxr.resample(made.sound, RATE, rate), channels.shape[1])
-            block = av.AudioFrame.from_ndarray(channels[:, int(sound_start_s * rate) :].copy(), "fltp", layout)
-            block.sample_rate, block.pts, block.time_base = rate, int(sound_start_s * rate), Fraction(1, rate)
+        for sounds in tracks:
+            count = av.AudioLayout(layout).nb_channels
+            levels = np.multiply(gains or np.arange(count) == min(count - 1, 2), sounds is tracks[-1])
+            channels = np.outer(levels, soxr.resample(made.sound, RATE, rate)[int(sound_start_s * rate) :])
+            block = av.AudioFrame.from_ndarray(channels.astype("f4"), "fltp", layout)
+            block.sample_rate, block.time_base = rate, Fraction(1, rate)
+            block.pts = int((clock_s + sound_start_s) * rate)
             file.mux([*sounds.encode(block), *sounds.encode(None)])
     return path
 

@@ -1,6 +1,8 @@
 import sys
 import threading
+import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -12,7 +14,7 @@ from support import A, film, sound
 
 from streamauth import DeviceError
 from streamauth.arrays import Windower
-from streamauth.capture import camera, devices
+from streamauth.capture import camera, clock, devices
 from streamauth.capture.devices import Device, choose
 from streamauth.capture.microphone import Microphone
 from streamauth.capture.ring import Cursor, Ring
@@ -23,7 +25,7 @@ from streamauth.runtime.warmup import warm_up
 
 @given(st.integers(1, 9), st.lists(st.tuples(st.integers(0, 12), st.booleans())))
 def test_a_ring_gives_the_newest_rows_in_order_and_counts_the_rest(capacity, steps):
-    ring = Ring(capacity, (), int)
+    ring = Ring(capacity, int)
     cursor, unread, lost = Cursor(ring), [], 0
     for n, (count, is_read) in enumerate(steps):
         rows = np.arange(ring.written, ring.written + count)
@@ -35,14 +37,14 @@ def test_a_ring_gives_the_newest_rows_in_order_and_counts_the_rest(capacity, ste
         assert cursor.overruns == lost
 
 
-def test_a_reader_never_sees_a_half_written_row():
-    ring = Ring(3, (200_000,), np.int32)
-    writer = threading.Thread(target=lambda: [ring.write(np.full((1, 200_000), n), n) for n in range(1500)])
+def test_a_reader_never_sees_a_half_written_block():
+    ring = Ring(500_000, np.int32)
+    writer = threading.Thread(target=lambda: [ring.write(np.full(200_000, n), n) for n in range(500)])
     cursor, seen = Cursor(ring), 0
     writer.start()
-    while seen + cursor.overruns < 1500:
+    while seen + cursor.overruns < 500 * 200_000:
         rows, stamps = cursor.read()
-        assert (rows == stamps[:, None]).all()
+        assert (rows == stamps).all()
         seen += len(rows)
     writer.join()
 
@@ -94,6 +96,17 @@ def test_a_failing_camera_is_named_accepts_nobody_and_recovers(cast, portaudio, 
         until(readings, lambda r: r.accepted)
 
 
+def test_after_a_suspend_the_score_starts_afresh_and_capture_goes_on(cast, portaudio, monkeypatch):
+    asleep_s = [0]
+    monkeypatch.setattr(clock, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + asleep_s[0]))
+    with closing(run(live_source(FakeCamera(film("visit"))), cast.engine(A, endless=True))) as readings:
+        until(readings, lambda r: r.accepted)
+        asleep_s[0] = 3600
+        woken = next(r for r in readings if r.time_s > 3600)
+        assert (woken.accepted, woken.score) == (False, pytest.approx(0, abs=5))
+        assert until(readings, lambda r: r.accepted)[-1].time_s > woken.time_s + 0.4
+
+
 def test_a_camera_that_never_returns_is_opened_afresh(cast, portaudio, monkeypatch):
     monkeypatch.setattr(camera, "_ABANDON_S", 0.5)
     stuck, working = FakeCamera(film("visit"), "blocked"), FakeCamera(film("visit"))
@@ -120,14 +133,16 @@ def test_a_microphone_that_comes_late_and_is_pulled_out(cast, portaudio):
 
 @pytest.mark.parametrize("drift", [0.999, 1.001])
 def test_sound_stays_on_the_cameras_clock_despite_drift_and_jitter(monkeypatch, drift):
-    microphone, rng, errors_s, clock = Microphone(), np.random.default_rng(0), [], [0.0]
-    monkeypatch.setattr("streamauth.capture.microphone.now_s", lambda: clock[0])
-    microphone._line, callback = microphone._new_line(48000, 2)
+    microphone, rng, errors_s, now_s = Microphone(), np.random.default_rng(0), [], [0.0]
+    monkeypatch.setattr("streamauth.capture.microphone.now_s", lambda: now_s[0])
+    microphone._line, callback = microphone._new_line(48000)
+    delivered = 0
     for n in range(1, 30_000):  # Ten minutes, in which the two clocks part by 0.6 s.
-        clock[0] = n * 0.02 * drift + rng.exponential(0.01)
+        now_s[0] = n * 0.02 * drift + rng.exponential(0.01)
         callback(np.zeros((960, 2), "f4"), 960, None, None)
         for piece in microphone.read(0):
-            errors_s.append(piece.end_s + microphone._line.resampler.delay() / 16000 - n * 0.02 * drift)
+            delivered += len(piece.samples)
+            errors_s.append(piece.end_s - delivered / 16000 * drift)
     assert np.abs(errors_s[100:]).max() < 0.015
 
 
@@ -137,6 +152,14 @@ def test_a_sideways_grey_camera_with_dark_first_frames(cast, portaudio):
         return np.rot90((grey * min(time_s, 1) ** 4).astype("u1")).copy()
 
     assert attempt(live_source(FakeCamera(draw), rotation=90), cast.engine(A), 20)
+
+
+def test_a_16_bit_infrared_camera_and_a_microphone_that_clips(cast, portaudio):
+    def draw(time_s):
+        return cv2.cvtColor(film("visit")(time_s), cv2.COLOR_BGR2GRAY).astype("u2") * 4
+
+    portaudio.say(np.clip(sound("visit") * 3 / np.abs(sound("visit")).max(), -1, 1))
+    assert attempt(live_source(FakeCamera(draw)), cast.engine(A), 20)
 
 
 def test_a_stalled_reader_loses_old_frames_and_says_so(cast, portaudio):

@@ -1,6 +1,8 @@
 """The same content, as different programs save it."""
 
+import gc
 import struct
+import tracemalloc
 
 import cv2
 import numpy as np
@@ -23,6 +25,10 @@ FORMS = {
     "upside down.mp4": {"rotation": 180},
     "uneven.mp4": {"times": np.cumsum(np.resize([0.02, 0.09, 0.033, 0.05], 80))},
     "late sound.mkv": {"sound_start_s": 0.4},
+    "opposite channels.mp4": {"layout": "stereo", "gains": (1, -1)},
+    "screen recorder.mkv": {"silent_track": True},
+    "stamped by a clock.mkv": {"clock_s": 50_000},
+    "camcorder.mp4": {"pixel_aspect": 2},
     "видео 100%d: 视频.mp4": {},
 }
 
@@ -46,8 +52,10 @@ def test_a_late_track_keeps_its_place(tmp_path):
 
 def test_pictures_with_exif_rotation_transparency_or_16_bits(tmp_path):
     upright, turn = frames("visit")[0], Image.Exif()
-    turn[0x0112] = 6
-    Image.fromarray(np.rot90(upright[..., ::-1])).save(tmp_path / "turned.jpg", exif=turn, quality=95)
+    undone = "FLIP_LEFT_RIGHT ROTATE_180 FLIP_TOP_BOTTOM TRANSPOSE ROTATE_90 TRANSVERSE ROTATE_270"
+    for turn[0x0112], name in enumerate(undone.split(), 2):
+        stored = Image.fromarray(upright[..., ::-1]).transpose(Image.Transpose[name])
+        stored.save(tmp_path / f"{name}.jpg", exif=turn, quality=95)
     cv2.imwrite(str(tmp_path / "clear.png"), cv2.cvtColor(upright, cv2.COLOR_BGR2BGRA))
     cv2.imwrite(str(tmp_path / "deep.png"), upright.astype(np.uint16) * 257)
     for path in tmp_path.glob("*.*g"):
@@ -81,6 +89,31 @@ def test_a_file_that_is_cut_short_is_an_error_even_if_its_start_would_match(cast
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
     with pytest.raises(MediaError, match="cut short"):
         cast.verify(A, path)
+
+
+def test_a_file_that_is_damaged_in_the_middle_is_named(site, tmp_path):
+    path = write(tmp_path / "holed.mp4", clip("a"))
+    content = bytearray(path.read_bytes())
+    content[len(content) // 4 : len(content) // 2] = bytes(len(content) // 2 - len(content) // 4)
+    path.write_bytes(content)
+    with pytest.raises(MediaError, match=r"holed\.mp4 is damaged"):
+        site.enroll("Holed", path)
+    assert "Holed" not in [person.name for person in site.people()]
+
+
+def test_a_long_recording_streams_in_constant_memory(cast, tmp_path):
+    """Also without the garbage collector, which the commands seldom run."""
+    made = Clip(sound("visit", 40), lambda t: cv2.resize(film("visit")(t), (320, 240)), 15)
+    path, held = write(tmp_path / "long.mp4", made, rotation=90), {}
+    gc.disable()
+    tracemalloc.start()
+    try:
+        for reading in cast.readings(path):
+            held[int(reading.time_s)] = tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert max(held[n] for n in range(30, 39)) < max(held[n] for n in range(5, 14)) + 100_000
 
 
 @pytest.mark.parametrize(

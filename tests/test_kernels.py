@@ -26,11 +26,11 @@ def log_densities(frame, model):
     return np.array([math.log(w) + multivariate_normal.logpdf(frame, m, np.diag(v)) for w, m, v in parts])
 
 
-@given(seeds, sizes, sizes, sizes, st.booleans())
-def test_equation_1(rng, people, components, size, transformed):
+@given(seeds, sizes, sizes, sizes, st.booleans(), st.sampled_from([1, 3, 17]))
+def test_equation_1(rng, people, components, size, transformed, count):
     models = [mixture(rng, components, size) for _ in range(people)]
     transforms = rng.normal(size=(people, size, size)) if transformed else np.tile(np.eye(size), (people, 1, 1))
-    frames = rng.normal(size=(3, size)).astype("f4")
+    frames = rng.normal(size=(count, size)).astype("f4")
     given_transforms = transforms.astype("f4")[: people * transformed]
     found = discriminant.best_component(frames, np.array([m.table for m in models]), given_transforms)
     literal = [[log_densities(t @ x, m).max() for m, t in zip(models, transforms, strict=True)] for x in frames]
@@ -153,7 +153,7 @@ def test_sums_become_evidence(rng, people, cohort):
     q = (weights * quality[:, None]).sum(0)[:people] / weights.sum(0)[:people]
     grown = 1 / (1 + 0.3 / (0.04 * shares.sum(0)[:people]))
     literal = grown * np.exp(-0.2 + 0.7 * q) * (z - 1 - 2 * q - 0.5 * grown)
-    found = fusion.evidence(sums, fusion.standardised(sums, people), np.array([0.3, -0.2, 0.7, 1, 2, 0.5]))
+    found = fusion.evidence(sums, fusion.standardised(sums, people), np.array([0.3, -0.2, 0.7, 1, 2, 0.5]), np.inf)
     np.testing.assert_allclose(found, literal, rtol=1e-4, atol=1e-5)
 
 

@@ -18,6 +18,7 @@ from streamauth.chunks import Batch
 from streamauth.login.pins import set_pin
 from streamauth.simulation.script import clip_path
 from streamauth.store import counters, schema
+from streamauth.store.backup import export_people, import_people
 from streamauth.store.counters import Subject
 from streamauth.store.people import read_enrolment
 
@@ -262,3 +263,13 @@ def test_the_demo_and_the_evaluation_never_touch_a_shared_store(site, command, t
     (tmp_path / "m.csv").write_text(f"person,role,file\na,enroll,{clip_path('a')}\na,probe,{clip_path('visit')}\n")
     assert command("evaluate", tmp_path / "m.csv")[0] == 0
     assert command("demo", "--headless", "--store", "postgresql://127.0.0.1:1/none")[0] == 0
+
+
+def test_an_import_that_would_share_an_account_changes_nothing(site, tmp_path):
+    site.store.credentials.change(A, "bind", account="ada")
+    export_people(site.store.database, site.store.audit, tmp_path / "all", "a long passphrase")
+    other = Authenticator(tmp_path / "other")
+    other.store.credentials.change("Someone", "bind", account="ada")
+    with pytest.raises(SettingsError, match="cannot be bound to both"):
+        import_people(other.store.database, other.store.audit, tmp_path / "all", "a long passphrase", False)
+    assert [person.name for person in other.people()] == ["Someone"]

@@ -81,7 +81,7 @@ def test_the_administrator_enrols_binds_and_lists(site, path, command, monkeypat
     with serving(Login(site, devices=lambda: Replay([Recording(clip_path("b"))] * 2, 0)), path):
         assert command("enroll", "New", *through)[0] == 0
         assert command("bind", "New", ME, *through)[0] == 0
-        assert "already bound" in command("bind", A, ME, *through)[2]
+        assert "cannot be bound to both" in command("bind", A, ME, *through)[2]
         assert ME in command("list", *through)[1]
         assert command("login", A, *through)[0] == 1
 

@@ -13,7 +13,7 @@ from streamauth.errors import StreamAuthError
 
 _CHILD = """
 import json, pathlib, sys, time
-from streamauth.runtime.threads import use_one_core
+from streamauth.runtime.process import use_one_core
 use_one_core()
 from streamauth import Authenticator
 from streamauth.home import Home

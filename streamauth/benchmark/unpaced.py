@@ -1,14 +1,14 @@
 """CPU per second of media, and where it goes, with decoding left out."""
 
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any
 from unittest.mock import patch
 
 from streamauth.api import Authenticator
-from streamauth.chunks import Batch
+from streamauth.chunks import Batch, Picture
 from streamauth.engine.engine import Engine
 from streamauth.engine.sight import Sight
 from streamauth.engine.track import Track
@@ -35,6 +35,7 @@ def cpu_cost(site: Authenticator, sources: Sequence[Iterable[Batch]]) -> tuple[f
     cpu_s, media_s, accepted_s = 0.0, 0.0, []
     for source in sources:
         engine, end_s, first_s = None, 0.0, None
+        last_frames: deque[Picture] = deque(maxlen=1)
         for slab in _slabs(source):
             started = time.process_time()
             engine = engine or site.engine()
@@ -43,6 +44,8 @@ def cpu_cost(site: Authenticator, sources: Sequence[Iterable[Batch]]) -> tuple[f
                 for reading in engine.push(batch):
                     first_s = reading.time_s if first_s is None and reading.accepted else first_s
             cpu_s += time.process_time() - started
+            # The engine would otherwise be the one to free the decoder's last buffer, within the next timed stretch.
+            last_frames.extend(picture for batch in slab for picture in batch.pictures)
         media_s += end_s
         accepted_s.append(first_s)
     return cpu_s, media_s, accepted_s

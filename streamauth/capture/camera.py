@@ -15,6 +15,7 @@ from streamauth.errors import DeviceError
 
 RING_FRAMES = 24  # Enough to outlast a check of the words.
 _STALLED_S, _STARTING_S, _ABANDON_S, _RETRY_S = 1.0, 1.8, 4.0, 0.5
+_CHECK_EVERY_S = 0.2
 _MOST_STUCK_THREADS = 4
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 _STOPPED = "The camera has stopped delivering pictures. It may be unplugged, or held by another program."
@@ -26,8 +27,7 @@ class Camera:
         self._opener, self._rotation = opener, rotation
         self._threads: list[threading.Thread] = []
         self._retired = threading.Event()
-        self._cursor: Cursor | None = None
-        self._lost = 0
+        self._cursor = Cursor(Ring(RING_FRAMES, object))
         self._trouble = ""
         self._due_s = self._progress_s = 0.0
         self.arrived = threading.Event()
@@ -61,7 +61,7 @@ class Camera:
             retired.wait(_RETRY_S)
 
     def _drain(self, capture: Any, retired: threading.Event) -> None:
-        last, changed_s = np.empty(0), now_s()
+        last, changed_s, checked_s = np.empty(0), now_s(), -np.inf
         while True:
             is_read, frame = capture.read()
             time_s = self._progress_s = now_s()
@@ -69,37 +69,40 @@ class Camera:
                 return
             if not is_read or frame is None:
                 raise DeviceError(_STOPPED)
+            self._write(_as_colour(frame), time_s)
+            if time_s - checked_s < _CHECK_EVERY_S and not self._trouble:
+                continue
             # A covered lens can give flat black for ever, but nothing else repeats to the bit.
-            sparse = frame[::7, ::7].copy()
+            sparse, checked_s = frame[::7, ::7].copy(), time_s
             if not np.array_equal(sparse, last) or np.ptp(sparse, axis=(0, 1)).max() < 8:
                 last, changed_s, self._trouble = sparse, time_s, "" if last.size else self._trouble
             elif time_s - changed_s > _STALLED_S:
                 raise DeviceError("The camera is frozen on one picture.")
-            self._write(_as_colour(frame), time_s)
 
     def _write(self, frame: Array, time_s: float) -> None:
         if self._rotation:
             frame = cv2.rotate(frame, _TURNS[self._rotation])
-        if self._cursor is None or self._cursor.ring.row_shape != frame.shape:
-            self._lost, self._cursor = self.overruns, Cursor(Ring(RING_FRAMES, frame.shape, np.uint8))
-        self._cursor.ring.write(frame[None], time_s)
+        # OpenCV gives each frame a buffer of its own. Copying it in and out would cost more than scoring it.
+        slot = np.empty(1, object)
+        slot[0] = frame
+        self._cursor.ring.write(slot, time_s)
         self._due_s = time_s + _STALLED_S
         self.arrived.set()
 
     @property
     def overruns(self) -> int:
         """Frames that were overwritten before they were read."""
-        return self._lost + (self._cursor.overruns if self._cursor else 0)
+        return self._cursor.overruns
 
     def read(self, origin_s: float) -> list[Picture]:
         if now_s() - self._progress_s > _ABANDON_S:
             self._threads = [thread for thread in self._threads if thread.is_alive()]
             if len(self._threads) < _MOST_STUCK_THREADS:
                 self._spawn()
-        if self._cursor is None:
-            return []
         frames, times_s = self._cursor.read()
-        return [Picture(time_s - origin_s, frame) for frame, time_s in zip(frames, times_s.tolist(), strict=True)]
+        return [
+            Picture(time_s - origin_s, frame) for frame, time_s in zip(frames.tolist(), times_s.tolist(), strict=True)
+        ]
 
     @property
     def fault(self) -> str:

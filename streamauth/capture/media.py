@@ -15,6 +15,7 @@ from streamauth.errors import MediaError
 MAX_LENGTH_S = 4 * 3600
 MAX_VIDEO_PIXELS = 8192 * 4320
 MAX_PICTURE_PIXELS = 120_000_000
+_MOST_SOUND_TRACKS = 8
 
 _PICTURE_FORMATS = {"jpeg_pipe", "png_pipe", "webp_pipe", "bmp_pipe", "tiff_pipe", "pgm_pipe", "ppm_pipe"}
 # Formats that hold their own data. Playlists and scripts, which open other files or URLs, are left out.
@@ -60,28 +61,37 @@ def opened(path: Path) -> Iterator[InputContainer]:
 class Survey:
     video: int | None
     """The index of the video track."""
-    audio: int | None
+    audios: list[int]
+    """Those of the sound tracks, the default one first."""
     start_s: float
     length_s: float
     is_picture: bool
+    pixel_aspect: float
 
 
 def survey(path: Path) -> Survey:
     """Read through the file's packets, and refuse it if it is past a limit or ends before it says it does."""
     with opened(path) as container:
         videos = [track for track in container.streams.video if Disposition.attached_pic not in track.disposition]
-        tracks = [*videos[:1], *container.streams.audio[:1]]
+        audios = sorted(
+            container.streams.audio,
+            key=lambda each: (each.codec_context is None, Disposition.default not in each.disposition),
+        )
+        tracks = [*videos[:1], *audios[:1]]
         if not tracks:
             raise MediaError(f"{path} has neither pictures nor sound.")
         if any(track.codec_context is None for track in tracks):
             raise MediaError(f"{path} uses a codec that is not supported.")
+        if videos and Disposition.dependent in videos[0].disposition:
+            raise MediaError(f"{path} is a HEIC or AVIF picture in tiles, which is not supported. Save it as JPEG.")
         is_picture = container.format.name in _PICTURE_FORMATS
         limit = MAX_PICTURE_PIXELS if is_picture else MAX_VIDEO_PIXELS
         if videos and videos[0].width * videos[0].height > limit:
             size = f"{videos[0].width}x{videos[0].height}"
             raise MediaError(f"{path} is {size}, past the limit of {limit / 1e6:.0f} megapixels.")
         declared_s = (container.duration or 0) / av.time_base
-        check_length(path, declared_s)
+        # Matroska's length counts from zero, even where the stamps are those of a clock.
+        check_length(path, declared_s - max(container.start_time or 0, 0) / av.time_base)
         start_s, end_s = float("inf"), 0.0
         for packet in container.demux():
             stamp = packet.dts if packet.pts is None else packet.pts
@@ -94,8 +104,9 @@ def survey(path: Path) -> Survey:
         if not is_picture and end_s < declared_s - max(0.35, 0.02 * declared_s):
             raise MediaError(f"{path} is cut short: it ends at {end_s:.1f} s of {declared_s:.1f} s.")
         video = videos[0].index if videos else None
-        audio = container.streams.audio[0].index if container.streams.audio else None
-        return Survey(video, audio, start_s, end_s - start_s, is_picture)
+        aspect = float(videos[0].sample_aspect_ratio or 1) if videos else 1.0
+        heard = [track.index for track in audios[:_MOST_SOUND_TRACKS] if track.codec_context]
+        return Survey(video, heard, start_s, end_s - start_s, is_picture, aspect)
 
 
 def check_length(path: Path, length_s: float) -> None:

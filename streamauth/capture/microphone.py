@@ -9,12 +9,14 @@ import numpy as np
 import soxr
 
 from streamauth.arrays import RATE_HZ, Array
+from streamauth.capture.channels import Mixer
 from streamauth.capture.clock import now_s
 from streamauth.capture.devices import choose, microphones, portaudio, rescan_microphones
 from streamauth.capture.ring import Cursor, Ring
 from streamauth.chunks import Sound
 from streamauth.errors import DeviceError
 
+BLOCKS_HZ = 50
 _RING_S, _STALLED_S, _STARTING_S, _RETRY_S = 2, 1.0, 1.8, 0.5
 _STOPPED = "The microphone has stopped delivering sound. It may be unplugged."
 
@@ -24,7 +26,6 @@ class _Line:
     """One opening of the device."""
 
     cursor: Cursor
-    resampler: Any
     latency_s: float = 0.0
     end_s: float = np.inf
 
@@ -84,28 +85,31 @@ class Microphone:
             if not self._stopping.wait(_RETRY_S):
                 rescan_microphones()
 
-    def _new_line(self, rate_hz: int, channels: int) -> tuple[_Line, Callable[[Array, int, Any, Any], None]]:
-        ring = Ring(_RING_S * rate_hz, (channels,), np.float32)
+    def _new_line(self, rate_hz: int) -> tuple[_Line, Callable[[Array, int, Any, Any], None]]:
+        ring, mix = Ring(_RING_S * RATE_HZ, np.float32), Mixer()
+        resampler = soxr.ResampleStream(rate_hz, RATE_HZ, 1, quality="MQ")
 
         def callback(samples: Array, _count: int, _stamps: Any, status: Any) -> None:
             # PortAudio's stamps have no fixed origin and may be zero, so arrival on our clock is used.
-            ring.write(samples, now_s())
-            self._due_s, self._trouble = now_s() + _STALLED_S, ""
+            time_s = now_s()
+            resampled = resampler.resample_chunk(mix(np.where(np.isfinite(samples), samples, 0)))
+            ring.write(resampled, time_s - resampler.delay() / RATE_HZ)
+            self._due_s, self._trouble = time_s + _STALLED_S, ""
             self.overruns += bool(status and status.input_overflow)
 
-        return _Line(Cursor(ring), soxr.ResampleStream(rate_hz, RATE_HZ, 1, quality="MQ")), callback
+        return _Line(Cursor(ring)), callback
 
     def _listen(self, sounddevice: Any) -> None:
         # The device's own rate, since many refuse 16 kHz, and two channels, since speech may be on either.
         device = self.describe()
         rate_hz, channels = round(device["default_samplerate"]), min(device["max_input_channels"], 2)
-        line, callback = self._new_line(rate_hz, channels)
+        line, callback = self._new_line(rate_hz)
         with sounddevice.InputStream(
             device=device["index"],
             samplerate=rate_hz,
             channels=channels,
             dtype="float32",
-            blocksize=rate_hz // 50,
+            blocksize=rate_hz // BLOCKS_HZ,
             latency="low",
             callback=callback,
         ) as stream:
@@ -119,17 +123,16 @@ class Microphone:
         if line is None:
             return []
         lost_before = line.cursor.overruns
-        rows, times_s = line.cursor.read()
+        samples, times_s = line.cursor.read()
         self.overruns += line.cursor.overruns > lost_before
-        if not len(rows):
+        if not len(samples):
             return []
-        samples = line.resampler.resample_chunk(np.nan_to_num(rows[:, 0] + rows[:, -1], posinf=0, neginf=0) / 2)
         # Arrival is only ever late, so an early stamp is believed at once and a late one slowly. That follows the
         # drift between the device's clock and ours without its jitter.
-        arrived_s = times_s[-1] - line.latency_s - line.resampler.delay() / RATE_HZ
+        arrived_s = times_s.item(-1) - line.latency_s
         late_s = arrived_s - (line.end_s + len(samples) / RATE_HZ)
         line.end_s = arrived_s - (0.97 * late_s if 0 < late_s < 0.25 else 0)
-        return [Sound(line.end_s - len(samples) / RATE_HZ - origin_s, samples)] if len(samples) else []
+        return [Sound(line.end_s - len(samples) / RATE_HZ - origin_s, samples)]
 
     @property
     def fault(self) -> str:

@@ -5,14 +5,15 @@ import time
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from streamauth.arrays import RATE_HZ, Array
+from streamauth.arrays import RATE_HZ, Array, Windower
 from streamauth.capture.camera import Camera
 from streamauth.capture.clock import now_s
 from streamauth.capture.live import LiveSource
-from streamauth.capture.microphone import Microphone
+from streamauth.capture.microphone import BLOCKS_HZ, Microphone
 from streamauth.capture.recording import Recording
 
 _LEAD_S = 0.3
+_REST_S = 0.004  # A camera's thread sleeps after each frame, so the next is not decoded while the engine works.
 
 
 class Player:
@@ -40,12 +41,18 @@ class Player:
                 self._due_s.append(self._wait_until(start_s + picture.time_s))
                 self._given_s.append(now_s())
                 yield picture.pixels
+                time.sleep(_REST_S)
 
     def paced_sound(self) -> Iterator[Array]:
+        """In the blocks that a microphone gives, whatever those of the files are."""
+        size = RATE_HZ // BLOCKS_HZ
+        blocks = Windower(size, size)
         for start_s, recording in zip(self._starts_s, self._recordings, strict=True):
             for sound in recording.sounds():
-                self._wait_until(start_s + sound.end_s)
-                yield sound.samples
+                whole = blocks(sound.samples)
+                for n, block in enumerate(whole, 1):
+                    self._wait_until(start_s + sound.end_s - (blocks.held + (len(whole) - n) * size) / RATE_HZ)
+                    yield block
 
     def due_s(self, stamp_s: float) -> float:
         """When the frame that the camera thread stamped so was due. Both are on the capture clock."""
@@ -65,7 +72,7 @@ class _PlayedMicrophone(Microphone):
         self._blocks = blocks
 
     def _run(self) -> None:
-        self._line, callback = self._new_line(RATE_HZ, 1)
+        self._line, callback = self._new_line(RATE_HZ)
         for block in self._blocks:
             if self._stopping.is_set():
                 return

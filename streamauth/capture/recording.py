@@ -9,14 +9,17 @@ from typing import Any
 
 import av
 import numpy as np
-from av.video.reformatter import VideoReformatter
 
 from streamauth.arrays import RATE_HZ, Array
+from streamauth.capture.channels import Mixer
 from streamauth.capture.media import check_length, opened, survey
+from streamauth.capture.upright import Upright
 from streamauth.chunks import Batch, Picture, Sound
 from streamauth.errors import MediaError
 
 _SHORTEST_FRAME_S = 1 / 65  # Slow-motion video is thinned to about 60 frames a second.
+_THREADED_PIXELS = 1280 * 720  # From here on, decoding takes far longer than scoring.
+_AUDIBLE = 1e-3
 _DAMAGED_PACKETS = 10  # A recording that was cut out of a stream starts with a few that cannot be decoded.
 
 
@@ -27,7 +30,7 @@ class Recording:
         """`aligned` says that a picture is an already cropped face."""
         self.path = Path(path)
         self._survey = survey(self.path)
-        self.has_video, self.has_sound = self._survey.video is not None, self._survey.audio is not None
+        self.has_video, self.has_sound = self._survey.video is not None, bool(self._survey.audios)
         self._is_cropped = aligned and self._survey.is_picture
         self.length_s = self._survey.length_s
 
@@ -45,7 +48,9 @@ class Recording:
 
     def _decoded(self, track: int) -> Iterator[Any]:
         with opened(self.path) as container:
-            container.streams[track].codec_context.thread_count = 1
+            codec = container.streams[track].codec_context
+            is_large = getattr(codec, "width", 0) * getattr(codec, "height", 0) >= _THREADED_PIXELS
+            codec.thread_type, codec.thread_count = "AUTO", 3 if is_large and not self._survey.is_picture else 1
             good = bad = 0
             for packet in container.demux(container.streams[track]):
                 try:
@@ -64,32 +69,40 @@ class Recording:
         """Upright frames, in order of time."""
         if self._survey.video is None:
             return
-        converter, last_s = VideoReformatter(), -1.0
+        upright, last_s = Upright(self._survey.pixel_aspect), -1.0
         for frame in self._decoded(self._survey.video):
             time_s = max(last_s + 0.04 if frame.time is None else frame.time - self._survey.start_s, 0.0)
             if time_s - last_s >= _SHORTEST_FRAME_S:
                 check_length(self.path, time_s)
-                pixels = np.rot90(converter.reformat(frame, format="bgr24").to_ndarray(), round(frame.rotation / 90))
-                yield Picture(last_s := time_s, np.ascontiguousarray(pixels), self._is_cropped)
+                yield Picture(last_s := time_s, upright(frame), self._is_cropped)
             if self._survey.is_picture:
                 return
 
     def sounds(self) -> Generator[Sound, None, None]:
-        if self._survey.audio is None:
-            return
-        resampler, form, start_s = av.AudioResampler("flt", "mono", RATE_HZ), None, 0.0
-        for frame in chain(self._decoded(self._survey.audio), [None]):
+        """Of the first track that is not silent. Screen recorders give each source a track, used or not."""
+        for track in self._survey.audios:
+            if track == self._survey.audios[-1] or self._is_audible(track):
+                yield from self._sounds(track)
+                return
+
+    def _is_audible(self, track: int) -> bool:
+        with closing(self._sounds(track)) as sounds:
+            return any(np.abs(sound.samples).max(initial=0) > _AUDIBLE for sound in sounds)
+
+    def _sounds(self, track: int) -> Generator[Sound, None, None]:
+        resampler, form, start_s, mix = av.AudioResampler(), None, 0.0, Mixer()
+        for frame in chain(self._decoded(track), [None]):
             if frame is not None:
                 if form != (form := (frame.format.name, frame.layout.name, frame.rate)):
-                    resampler = av.AudioResampler("flt", "mono", RATE_HZ)
+                    resampler = av.AudioResampler("fltp", "stereo" if frame.layout.nb_channels > 1 else "mono", RATE_HZ)
                 # Follow the stamps across a late start or a gap, but not their rounding.
                 if frame.time is not None and frame.time - self._survey.start_s > start_s + 0.03:
                     start_s = frame.time - self._survey.start_s
                 frame.pts = None
-            for block in resampler.resample(frame):
-                sound = Sound(start_s, block.to_ndarray()[0])
-                if not np.isfinite(sound.samples).all():
+            for block in resampler.resample(frame) if form else []:
+                if not np.isfinite(channels := block.to_ndarray()).all():
                     raise MediaError(f"{self.path} is damaged: its sound holds values that are not numbers.")
+                sound = Sound(start_s, mix(channels.T))
                 check_length(self.path, start_s := sound.end_s)
                 yield sound
 

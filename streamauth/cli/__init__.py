@@ -12,7 +12,7 @@ from importlib import import_module
 from streamauth.cli.parser import make_parser
 from streamauth.errors import StreamAuthError
 from streamauth.names import printable
-from streamauth.runtime.threads import use_one_core
+from streamauth.runtime.process import collect_garbage_seldom, use_one_core
 
 ERROR = 2
 
@@ -29,6 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logging.getLogger("streamauth").setLevel(logging.INFO)
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     use_one_core()
+    collect_garbage_seldom()
     as_json = getattr(options, "json", False)
     module, function = options.run.split(":")
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)

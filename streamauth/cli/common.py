@@ -39,8 +39,9 @@ def secret(what: str, twice: bool = False) -> str:
 
 
 def ask_service(options: Namespace, request: dict[str, Any], limit_s: float) -> dict[str, Any]:
-    from streamauth.login.protocol import ask
+    from streamauth.login.protocol import ask, check_linux
 
+    check_linux()
     return ask(options.socket, {0, os.geteuid()}, request, lambda text: print(text, file=sys.stderr), limit_s)
 
 

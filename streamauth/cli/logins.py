@@ -4,7 +4,6 @@ import getpass
 import json
 import logging
 import os
-import socket
 import sys
 import tempfile
 from argparse import Namespace
@@ -13,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from streamauth.cli.common import ask_service, authenticator, secret
-from streamauth.errors import DeviceError, ServiceError, SettingsError
+from streamauth.errors import DeviceError, SettingsError
 from streamauth.gui.display import has_display
 from streamauth.login.login import Login, Prompt
+from streamauth.login.protocol import check_linux
 
 
 def login(options: Namespace) -> int:
@@ -30,6 +30,7 @@ def login(options: Namespace) -> int:
 
 
 def _through_service(options: Namespace) -> dict[str, Any]:
+    check_linux()
     request = {"action": "pin" if options.pin else "login", "name": options.name}
     if options.name is None and os.geteuid():
         request["account"] = getpass.getuser()
@@ -42,11 +43,12 @@ def _here(options: Namespace) -> dict[str, Any]:
         return attempt.with_pin(options.name, secret("PIN")).for_login()
 
     def show(prompt: Prompt) -> None:
-        for text in (f"Look at the camera and say: {prompt.phrase}", prompt.advice):
+        for text in (prompt.instruction, prompt.advice):
             if text and text not in said:
                 said.add(text)
                 print(text, file=sys.stderr, flush=True)
 
+    # An unknown name or a missing device is reported before the seconds that warming up takes.
     attempt.site.engine(options.name)
     attempt.source()
     attempt.warm_up(options.name)
@@ -71,8 +73,7 @@ def kiosk(options: Namespace) -> int:
 
 
 def serve(options: Namespace) -> int:
-    if not hasattr(socket, "SO_PEERCRED"):
-        raise ServiceError("The service needs Linux.")
+    check_linux()
     from streamauth.login.service import Service
 
     with Service(Login(authenticator(options)), Path(options.socket)) as service:

@@ -14,6 +14,7 @@ from streamauth.engine.reading import Reading
 from streamauth.engine.senses import Scene, Senses
 from streamauth.engine.track import Sums, tracks_for
 from streamauth.features.moment import Moment
+from streamauth.jit import kernel
 from streamauth.reasons import Reason
 from streamauth.results import Result
 from streamauth.scoring.fusion import pooled
@@ -35,7 +36,7 @@ class Engine:
         trusts = [stream.calibration.trust if stream.calibration else 0.0 for stream in gallery.streams]
         belongs = [[stream.modality in (m, "both") for stream in gallery.streams] for m in _MODALITIES]
         self._trusts = np.array(belongs, float).reshape(2, -1) * trusts
-        self._has_say = self._trusts.any(0)
+        self._has_say = self._trusts.any(0).tolist()
         self._members = [np.flatnonzero(row).tolist() for row in self._trusts]
         self._is_one_sided = not self._members[0] or (policy.match_voice and not self._members[1])
         self._coverage, self._deviation = np.zeros((2, len(self.tracks), len(self._people)))
@@ -59,35 +60,33 @@ class Engine:
         self._troubles[0][scene.sight_trouble] += 1
         self._troubles[1][scene.sound_trouble] += 1
         self._has_moved |= scene.has_moved
-        active = np.zeros(len(self.tracks), bool)
+        is_active = []
         for s, track in enumerate(self.tracks):
             if scene.is_afresh:
                 track.forget()
-            active[s] = track.observe(moment, self._coverage[s], self._deviation[s])
-            if not active[s]:
+            is_seen = track.observe(moment, self._coverage[s], self._deviation[s])
+            if not is_seen:
                 self._coverage[s] = self._deviation[s] = 0
-        active &= self._has_say
-        rule, count = self.policy.rule, int(np.count_nonzero(active))
-        weights = rule.weigh(self._coverage, self._deviation, active)
+            is_active.append(is_seen and self._has_say[s])
+        rule, count = self.policy.rule, sum(is_active)
+        weights = rule.weigh(self._coverage, self._deviation, np.array(is_active, bool))
         for s, track in enumerate(self.tracks):
-            track.weigh(weights[s] * count if active[s] else 1.0, rule.graded, keep)
+            track.weigh(weights[s] * count if is_active[s] else 1.0, rule.graded, keep)
 
-        evidence, (face, voice), seconds = self._evidence([track.recent for track in self.tracks])
-        scores, self._toll = face + voice, self.policy.toll(moment.time_s - self._first_s)
-        if not np.isfinite(scores).all():
-            raise ValueError("A weight or score is not a number.")
-        support = np.minimum(face - FACE_SUPPORT, voice - VOICE_SUPPORT) if self.policy.match_voice else face
-        obstacle = self._obstacle(scene, seconds)
-        passing = (scores >= self.threshold) & (support >= self._toll) & (not obstacle)
-        leader = int(scores.argmax()) if len(scores) else None
+        evidence, modalities, seconds = self._evidence([track.recent for track in self.tracks])
+        self._toll, obstacle = self.policy.toll(moment.time_s - self._first_s), self._obstacle(scene, seconds)
+        needs = FACE_SUPPORT * self.policy.match_voice, VOICE_SUPPORT if self.policy.match_voice else -math.inf
+        scores, passing, best, close = _judged(
+            modalities, self._threshold, *needs, math.inf if obstacle else self._toll
+        )
+        leader = best if len(scores) else None
         if obstacle or leader is None:
             reason = obstacle or Reason.NOBODY
         elif passing[leader]:
-            close = int(np.count_nonzero(passing & (scores > scores[leader] - MARGIN)))
             reason = Reason.MATCH if close == 1 else Reason.AMBIGUOUS
             self._was_ambiguous |= close > 1
         else:
-            reason = _shortfall(face[leader], voice[leader])
+            reason = _shortfall(modalities[0, leader], modalities[1, leader])
         return Reading(
             *(scene, self._people, self._names, evidence, self._coverage.copy(), self._deviation.copy(), weights),
             *(scores, self.threshold, passing, leader, reason),
@@ -145,6 +144,25 @@ class Engine:
         if not self._has_moved and shortfall is Reason.UNSURE and sight in (None, Reason.FROZEN):
             return Reason.FROZEN
         return sight if sight and is_mostly_blind and shortfall is Reason.UNSURE else shortfall
+
+
+@kernel
+def _judged(
+    modalities: Array, threshold: float, face_needs: float, voice_needs: float, toll: float
+) -> tuple[Array, Array, int, int]:
+    """The fused scores, who passes, who leads, and how many of those who pass lie within the margin of the leader."""
+    scores, passing = np.empty(modalities.shape[1]), np.empty(modalities.shape[1], np.bool_)
+    leader = close = 0
+    for m in range(len(scores)):
+        face, voice = modalities[0, m], modalities[1, m]
+        scores[m] = face + voice
+        if not math.isfinite(scores[m]):
+            raise ValueError("A weight or score is not a number.")
+        passing[m] = min(scores[m] - threshold, face - face_needs, voice - voice_needs) >= toll
+        leader = m if scores[m] > scores[leader] else leader
+    for m in range(len(scores)):
+        close += passing[m] and scores[m] > scores[leader] - MARGIN
+    return scores, passing, leader, close
 
 
 def _shortfall(face: float, voice: float) -> Reason:

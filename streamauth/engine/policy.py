@@ -11,7 +11,7 @@ FACE_SUPPORT, VOICE_SUPPORT = 3.3, 0.5
 
 By the bound in `Policy.threshold`, a wrong face gives that much at most once in 200, and a wrong voice once in 6.
 """
-LEAST_S = (0.45, 0.5)
+LEAST_S = (0.45, 0.6)
 """The least recent face and speech that can be accepted. A lone picture is less."""
 MARGIN = 3.0
 """How far the best of two people who both pass must lead."""

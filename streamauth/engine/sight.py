@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from streamauth.arrays import Array, unit
@@ -10,6 +9,7 @@ from streamauth.chunks import Picture
 from streamauth.features.aligner import Fit
 from streamauth.features.detector import Detector
 from streamauth.features.face import Face
+from streamauth.features.sampling import cell_means, planes, sampled
 from streamauth.features.tracker import Tracker, brightness, fit_cropped
 from streamauth.jit import kernel
 from streamauth.reasons import Reason
@@ -20,6 +20,7 @@ _GRACE_S = 0.25  # Outlasts an infrared camera's unlit frames, and the time betw
 _FROZEN_AFTER_S, _LEAST_LOOKS = 0.8, 5
 LEAST_QUALITY, _TELLING_QUALITY = 0.15, 0.35
 _DARK = 24
+_LOOK_PX, _CELL_PX = 36, 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,26 +38,46 @@ class _Stillness:
 
     def __init__(self, share: float, least: float) -> None:
         self._share, self._least = share, least
-        self._box, self._limit = (slice(0), slice(0)), 0.0
+        self._to_picture, self._limit = np.empty((2, 3)), 0.0
         self.looks: list[Array] = []
 
     def changed(self, picture: Array, fit: Fit, keep_earlier: bool = False) -> bool:
-        if self.looks and picture[self._box].size:
-            cells = _cells(picture[self._box])
-            if any(cv2.norm(cells, look, cv2.NORM_INF) < self._limit for look in self.looks):
+        if self.looks:
+            cells = _cells(picture, self._to_picture)
+            if any(_largest_change(cells, look) < self._limit for look in self.looks):
                 return False
             if keep_earlier:
                 self.looks.append(cells)
                 return True
-        x, y, width, height = cv2.boundingRect(np.maximum(fit.shape, 0).astype(np.float32))
-        self._box = slice(y, y + height), slice(x, x + width)
-        self.looks = [_cells(picture[self._box])]
-        self._limit = max(self._share * cv2.meanStdDev(self.looks[0])[1].item(), self._least)
+        self._to_picture = _around(fit.shape)
+        self.looks = [_cells(picture, self._to_picture)]
+        self._limit = max(self._share * _contrast(self.looks[0]), self._least)
         return True
 
 
-def _cells(region: Array) -> Array:
-    return cv2.resize(cv2.extractChannel(cv2.resize(region, (48, 48)), 1), (12, 12), interpolation=cv2.INTER_AREA)
+@kernel
+def _around(shape: Array) -> Array:
+    """The map from a square view to the upright box around `shape`."""
+    out = np.zeros((2, 3))
+    for axis in range(2):
+        low, high = max(shape[:, axis].min(), 0), shape[:, axis].max()
+        out[axis, axis] = (high - low) / _LOOK_PX
+        out[axis, 2] = low + out[axis, axis] / 2
+    return out
+
+
+def _cells(picture: Array, to_picture: Array) -> Array:
+    return cell_means(sampled(planes(picture), to_picture, _LOOK_PX), _CELL_PX)
+
+
+@kernel
+def _largest_change(cells: Array, before: Array) -> int:
+    return np.abs(cells.astype(np.int32) - before).max()
+
+
+@kernel
+def _contrast(cells: Array) -> float:
+    return cells.std()
 
 
 class Sight:

@@ -7,6 +7,7 @@ import numpy as np
 from streamauth.arrays import Array
 from streamauth.engine.gallery import Gallery
 from streamauth.features.moment import Moment
+from streamauth.jit import kernel
 from streamauth.models.calibration import Calibration
 from streamauth.scoring import fusion, reliability
 from streamauth.streams.base import Frames, Scorer, Stream
@@ -16,6 +17,11 @@ _HOLD_S = 0.12  # How long past its last frame's end a stream still takes a shar
 _PLAIN = Calibration((1e-9, 0, 0, 0, 0, 0), trust=0, limit=math.inf)  # Shows the score as it is, with no say.
 GRADE_POWER = 2
 """A frame of quality q counts as q to this power of a frame."""
+
+
+@kernel
+def _is_finite(scores: Array) -> bool:
+    return bool(np.isfinite(scores).all())
 
 
 class Sums:
@@ -33,6 +39,8 @@ class Sums:
         self._scores = None
 
     def fade(self, keep: float) -> None:
+        if not self.seconds:
+            return
         self.values *= keep
         self.seconds *= keep
         if self.seconds < 1e-3:
@@ -74,7 +82,7 @@ class Track:
             scores = self._scorer.score(frames.features)
             if scores.shape != (len(frames.features), len(self._shares)) or len(frames.quality) != len(scores):
                 raise ValueError(f"The {self.stream.name} stream gave scores or qualities of the wrong shape.")
-            if frames.features.shape[1] < self._means.shape[2] or not np.isfinite(scores).all():
+            if frames.features.shape[1] < self._means.shape[2] or not _is_finite(scores):
                 raise ValueError(
                     f"The {self.stream.name} stream gave a score that is not a number, or too few features."
                 )
@@ -87,7 +95,7 @@ class Track:
             window_s = max(_DEVIATION_WINDOW_S, 4 * frames.seconds)
             deviation[:] = reliability.deviation(self._moments, scores, math.exp(-gap_s / window_s))
             self._new, self._seen_s = (frames, scores, grades), moment.time_s
-            self._active_until_s = moment.time_s + frames.seconds + _HOLD_S
+            self._active_until_s = moment.time_s + frames.seconds * len(scores) + _HOLD_S
         return moment.time_s < self._active_until_s
 
     def weigh(self, shares: Array | float, graded: bool, keep: float) -> None:
@@ -101,7 +109,7 @@ class Track:
 
     def evidence(self, sums: Sums) -> Array:
         """Per person, the log-likelihood ratio against a stranger."""
-        return np.minimum(fusion.evidence(sums.values, sums.scores, self._curve), self._calibration.limit)
+        return fusion.evidence(sums.values, sums.scores, self._curve, float(self._calibration.limit))
 
 
 def tracks_for(gallery: Gallery) -> list[Track]:

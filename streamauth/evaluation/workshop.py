@@ -21,7 +21,7 @@ from streamauth.errors import EnrolmentError, SettingsError
 from streamauth.evaluation.manifest import Manifest
 from streamauth.home import Home
 from streamauth.runtime.enrolment import sample_from_files
-from streamauth.runtime.threads import use_one_core
+from streamauth.runtime.process import use_one_core
 
 T = TypeVar("T")
 Report = Callable[[str, int, int], None]
@@ -101,7 +101,7 @@ def workshop(
 ) -> Iterator[Workshop]:
     """The site's settings, models and calibration, but none of its people. Streams with nothing to enrol on rest."""
     surveys = [survey(path) for paths in manifest.enrolments.values() for path in paths]
-    has = {"face": any(s.video is not None for s in surveys), "voice": any(s.audio is not None for s in surveys)}
+    has = {"face": any(s.video is not None for s in surveys), "voice": any(s.audios for s in surveys)}
     modalities = frozenset(name for name, found in (has | {"both": all(has.values())}).items() if found)
     if not any(stream.modality in modalities for stream in site.rig.streams):
         raise SettingsError("The manifest's enrolment files hold nothing for the chosen streams.")

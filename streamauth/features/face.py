@@ -4,7 +4,7 @@ from functools import cached_property
 
 import cv2
 
-from streamauth.arrays import Array
+from streamauth.arrays import Array, unit
 from streamauth.assets import model
 from streamauth.features.aligner import Fit
 from streamauth.features.faceprint import faceprint
@@ -15,10 +15,11 @@ from streamauth.features.geometry import (
     MOUTH_CORNERS,
     NOSE,
     Framing,
+    inverse,
     moved,
     pose_of,
-    sampled,
 )
+from streamauth.features.sampling import planes, sampled
 
 _MOUTH = Framing(32, 20.0, -7.75)
 
@@ -49,12 +50,12 @@ class Face:
 
     @cached_property
     def crop_landmarks(self) -> Array:
-        return moved(self.landmarks, cv2.invertAffineTransform(CROP.to_picture(self.pose)))
+        return moved(self.landmarks, inverse(CROP.to_picture(self.pose)))
 
     @cached_property
     def mouth(self) -> Array:
         """32x32 grey, from the nostrils to the chin."""
-        return sampled(self.picture, _MOUTH.to_picture(self.pose), _MOUTH.size_px)
+        return sampled(planes(self.picture), _MOUTH.to_picture(self.pose), _MOUTH.size_px)
 
     @property
     def five_points(self) -> Array:
@@ -65,9 +66,18 @@ class Face:
 
     @cached_property
     def print(self) -> Array:
-        """The unit vector that the whole-face stream compares."""
+        """A unit vector that tells this face from others."""
         return faceprint(self.crop, self.crop_landmarks, model("face"))
 
+    @cached_property
+    def even_print(self) -> Array:
+        """The mean of `print` and the mirror image's. Light from one side, and a turn of the head, partly cancel."""
+        return unit(self.print + faceprint(*_flipped(self.crop, self.crop_landmarks), model("face")))
+
     def mirrored(self) -> "Face":
-        shape = self.landmarks[MIRRORED] * [-1, 1] + [self.picture.shape[1] - 1, 0]
-        return Face(cv2.flip(self.picture, 1), self.fit._replace(shape=shape))
+        picture, shape = _flipped(self.picture, self.landmarks)
+        return Face(picture, self.fit._replace(shape=shape))
+
+
+def _flipped(picture: Array, shape: Array) -> tuple[Array, Array]:
+    return cv2.flip(picture, 1), shape[MIRRORED] * [-1, 1] + [picture.shape[1] - 1, 0]

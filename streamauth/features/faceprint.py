@@ -13,6 +13,8 @@ from streamauth.jit import kernel
 
 _INNER = np.array([*range(14), 20, 21, 22, 23])  # All landmarks but the outline.
 _SIZE, _STRIDE = 64, 4
+# So small an inverse transform is quickest as a product, which can also leave out the grid's rim.
+_WAVES = np.fft.ifft(np.eye(_SIZE // _STRIDE, dtype=np.complex64))[:, 2:-2].copy()
 
 
 def landmark_texture(crop: Array, points: Array) -> Array:
@@ -31,7 +33,11 @@ def _gabor_bank() -> tuple[Array, Array, Array]:
     folded = _SIZE // _STRIDE
     shift = np.exp(2j * np.pi * (3 * row + 1.5 * (column - _SIZE * (column >= _SIZE // 2))) / _SIZE)
     targets = (band * folded + row % folded) * folded + column % folded
-    return row * _SIZE + column, targets, (gains[band, row, column] * shift).astype(np.complex64)
+    return (
+        (row * _SIZE + column).astype(np.uint16),
+        targets.astype(np.uint16),
+        (gains[band, row, column] * shift).astype(np.complex64),
+    )
 
 
 @kernel
@@ -43,11 +49,28 @@ def _folded(spectrum: Array, sources: Array, targets: Array, gains: Array) -> Ar
     return out.reshape(32, _SIZE // _STRIDE, _SIZE // _STRIDE)
 
 
+@kernel
+def _relative_sizes(responses: Array) -> Array:
+    """Each filter's magnitude, against those of all the filters at the same place and over the whole face."""
+    bands, places = responses.shape
+    sizes, local = np.empty((bands, places), np.float32), np.zeros(places, np.float32)
+    for band in range(bands):
+        for n in range(places):
+            sizes[band, n] = np.sqrt(responses[band, n].real ** 2 + responses[band, n].imag ** 2)
+            local[n] += sizes[band, n]
+    floor = np.float32(0.3 * local.sum() / sizes.size + 1e-6)
+    for band in range(bands):
+        for n in range(places):
+            sizes[band, n] = np.sqrt(sizes[band, n] / (np.float32(0.7 / bands) * local[n] + floor))
+    return sizes.ravel()
+
+
 def grid_texture(crop: Array) -> Array:
     """Gabor magnitudes on a fixed grid, which also see where the face's parts lie."""
-    spectrum = np.fft.fft2(np.log(halved(crop) + np.float32(cv2.mean(crop)[0] * 0.3 + 1)))
-    sizes = np.abs(np.fft.ifft2(_folded(spectrum.ravel(), *_gabor_bank()))[:, 2:14, 2:14])
-    return np.sqrt(sizes / (0.7 * sizes.mean(0) + 0.3 * sizes.mean() + 1e-6)).ravel()
+    tones = np.log(halved(crop) + np.float32(cv2.mean(crop)[0] * 0.3 + 1))
+    spectrum = cv2.dft(tones, flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64).ravel()
+    responses = _WAVES.T @ _folded(spectrum, *_gabor_bank()) @ _WAVES
+    return _relative_sizes(responses.reshape(len(responses), -1))
 
 
 def textures(crop: Array, points: Array) -> dict[str, Array]:

@@ -4,12 +4,14 @@ Shapes are (landmarks, 2) arrays of x and y. In *face units* an average face's p
 A *pose* is the 2x3 similarity that takes face units to the pixels of some picture.
 """
 
+import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from streamauth.arrays import Array
+from streamauth.features.sampling import planes, sampled
 from streamauth.jit import kernel
 
 # Each landmark is the mean of some points of a 189-point Psychomorph outline.
@@ -70,8 +72,26 @@ def pose_of(shape: Array) -> Array:
     return similarity(_ANCHOR_PLACES, shape[_ANCHORS])
 
 
+@kernel
+def inverse(matrix: Array) -> Array:
+    """Of a similarity."""
+    size = matrix[0, 0] ** 2 + matrix[1, 0] ** 2 + 1e-300
+    a, b, x, y = matrix[0, 0] / size, matrix[1, 0] / size, matrix[0, 2], matrix[1, 2]
+    return np.array(((a, b, -a * x - b * y), (-b, a, b * x - a * y)))
+
+
+@kernel
+def view_to_picture(pose: Array, size_px: int, eye_distance_px: float, eye_row_px: float) -> Array:
+    """`Framing.to_picture`, for kernels."""
+    out = np.empty((2, 3))
+    for axis in range(2):
+        out[axis, 0], out[axis, 1] = pose[axis, 0] / eye_distance_px, pose[axis, 1] / eye_distance_px
+        out[axis, 2] = pose[axis, 2] - out[axis, 0] * (size_px - 1) / 2 - out[axis, 1] * eye_row_px
+    return out
+
+
 def eye_distance_px(pose: Array) -> float:
-    return float(np.hypot(pose[0, 0], pose[1, 0]))
+    return math.hypot(pose[0, 0], pose[1, 0])
 
 
 @dataclass(frozen=True)
@@ -89,7 +109,7 @@ class Framing:
 
     def to_picture(self, pose: Array) -> Array:
         """The map from this view's pixels to those of a picture with a face at `pose`."""
-        return _chain(pose, self.eye_distance_px, (self.size_px - 1) / 2, self.eye_row_px)
+        return view_to_picture(pose, self.size_px, self.eye_distance_px, self.eye_row_px)
 
     def cut(self, picture: Array, pose: Array) -> Array:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -106,43 +126,7 @@ class Framing:
         """`cut_finely` in grey, which is several times as fast for a large face."""
         if eye_distance_px(pose) < 1.5 * self.eye_distance_px:
             return grey(self.cut(picture, pose))
-        return sampled(picture, self.to_picture(pose), self.size_px)
-
-
-def sampled(picture: Array, to_picture: Array, size: int) -> Array:
-    """A grey view in which each pixel is the mean of four of the picture's. Its cost is the same at any resolution."""
-    rows, columns = picture.shape[:2]
-    return _sampled(np.ravel(picture), rows, columns, picture.size // (rows * columns), to_picture, size)
-
-
-@kernel
-def _sampled(flat: Array, rows: int, columns: int, channels: int, to_picture: Array, size: int) -> Array:
-    out, totals = np.empty((size, size), np.uint8), np.empty(2 * size, np.uint32)
-    places, green, red = np.empty(2 * size, np.uint32), np.uint32(channels // 2), np.uint32(channels - 1)
-    step_x, step_y = np.float32(to_picture[0, 0] / 2), np.float32(to_picture[1, 0] / 2)
-    for row in range(size):
-        totals[:] = 0
-        for v in (row - 0.25, row + 0.25):
-            left = np.float32(to_picture[0, 2] + to_picture[0, 1] * v - step_x / 2 + 0.5)
-            top = np.float32(to_picture[1, 2] + to_picture[1, 1] * v - step_y / 2 + 0.5)
-            for n in range(2 * size):
-                x = min(max(np.int32(left + step_x * np.float32(n)), np.int32(0)), np.int32(columns - 1))
-                y = min(max(np.int32(top + step_y * np.float32(n)), np.int32(0)), np.int32(rows - 1))
-                places[n] = (y * columns + x) * channels
-            for n in range(2 * size):
-                at = places[n]
-                totals[n] += 29 * flat[at] + 150 * flat[at + green] + 77 * flat[at + red]
-        for n in range(size):
-            out[row, n] = (totals[2 * n] + totals[2 * n + 1] + 512) >> 10
-    return out
-
-
-@kernel
-def _chain(pose: Array, scale: float, x: float, y: float) -> Array:
-    out = pose / scale
-    for axis in range(2):
-        out[axis, 2] = pose[axis, 2] - out[axis, 0] * x - out[axis, 1] * y
-    return out
+        return sampled(planes(picture), self.to_picture(pose), self.size_px)
 
 
 CROP = Framing(128, 40.0, 44.0)

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import cv2
 import numpy as np
 
 from streamauth.arrays import RATE_HZ, Array, Windower
@@ -26,6 +27,17 @@ def _tapered(windows: Array) -> Array:
     return out
 
 
+@kernel
+def _powers(packed: Array) -> Array:
+    """OpenCV packs a real spectrum as the first bin, then pairs of real and imaginary parts, then the last bin."""
+    out = np.empty((len(packed), WINDOW // 2 + 1), np.float32)
+    for n in range(len(out)):
+        out[n, 0], out[n, -1] = packed[n, 0] ** 2, packed[n, -1] ** 2
+        for i in range(WINDOW // 2 - 1):
+            out[n, i + 1] = packed[n, 2 * i + 1] ** 2 + packed[n, 2 * i + 2] ** 2
+    return out
+
+
 def sound_windower() -> Windower:
     """Cuts sound into what `power_spectra` takes. Pre-emphasis needs the one extra sample."""
     return Windower(WINDOW + 1, HOP)
@@ -33,7 +45,8 @@ def sound_windower() -> Windower:
 
 def power_spectra(windows: Array) -> Array:
     """(frames, 257) pre-emphasised power, without any constant offset."""
-    return np.square(np.abs(np.fft.rfft(_tapered(windows))))
+    tapered = _tapered(windows)
+    return _powers(cv2.dft(tapered, flags=cv2.DFT_ROWS) if len(tapered) else tapered)
 
 
 @cache
@@ -50,11 +63,12 @@ def mel_power(spectra: Array, bands: int = BANDS) -> Array:
 
 
 @cache
-def _cosines(bands: int, count: int) -> Array:
+def cosines(bands: int, count: int) -> Array:
+    """The transform of `cepstra`, in the layout that `affine` takes."""
     orders = np.arange(1, count + 1)[:, None]
     return with_bias(np.cos(np.pi * (np.arange(bands) + 0.5) * orders / bands) * np.sqrt(2 / bands))
 
 
 def cepstra(log_bands: Array, count: int) -> Array:
     """MFCCs 1 to `count`. Without C0 they do not depend on loudness."""
-    return affine(log_bands, _cosines(log_bands.shape[1], count))
+    return affine(log_bands, cosines(log_bands.shape[1], count))

@@ -1,18 +1,20 @@
 """Sound to 10 ms frames, each marked as speech or not and graded for noise."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from streamauth.arrays import RATE_HZ, Array
 from streamauth.assets import model
-from streamauth.features.linear import Network
-from streamauth.features.spectrum import BANDS, HOP, WINDOW, mel_power, power_spectra, sound_windower
+from streamauth.features.linear import Network, affine, forward
+from streamauth.features.spectrum import BANDS, HOP, WINDOW, mel_filters, power_spectra, sound_windower
 from streamauth.jit import kernel
 
 SILENCE_DB = -66.0
 """Nothing quieter than this, relative to full scale, is ever speech."""
 _GROUPS = 16
+_VOID, _EDGE_FRAMES = -19.0, 5
 _MEMORY_RATES = np.array([0.5, 0.12, 0.02], np.float32)
 
 
@@ -33,26 +35,35 @@ class SoundFrames:
 
 
 def new_memory() -> Array:
-    """The state of `cues`: three running means, the noise floor, the peak, and whether any frame was seen."""
+    """The state of `cues`: three running means, the noise floor, the peak, and the state of digital silence.
+
+    That is whether anything else has been heard, and for how many more frames its edge lasts.
+    """
     return np.zeros((6, _GROUPS), np.float32)
 
 
 @kernel
 def cues(log_bands: Array, memory: Array) -> Array:
     """What the detector sees of each frame: its spectral shape, and how it differs from the sound before it."""
-    out = np.empty((len(log_bands), BANDS + 5 * _GROUPS), np.float32)
+    out, state = np.empty((len(log_bands), BANDS + 5 * _GROUPS), np.float32), memory[5]
     for n in range(len(log_bands)):
-        out[n, :BANDS] = (log_bands[n] - log_bands[n].mean()) * np.float32(0.4)
+        mean = log_bands[n].mean()
+        for b in range(BANDS):
+            out[n, b] = (log_bands[n, b] - mean) * np.float32(0.4)
+        # Digital silence, as from a noise gate or a late start, says nothing about the room. Nor does its edge.
+        state[1] = _EDGE_FRAMES if mean < _VOID else max(state[1] - 1, 0)
         for g in range(_GROUPS):
             level = log_bands[n, 4 * g : 4 * g + 4].mean()
-            if memory[5, g] == 0 or level > memory[4, g] + 16:  # The start, or the end of digital silence.
-                memory[:5, g], memory[5, g] = level, 1
+            if state[0] == 0 or level > memory[4, g] + 16:
+                memory[:5, g] = level
             for m in range(5):
                 out[n, BANDS + m * _GROUPS + g] = min(max(level - memory[m, g], -12), 12) * np.float32(0.3)
-            for m in range(3):
-                memory[m, g] += _MEMORY_RATES[m] * (level - memory[m, g])
-            memory[3, g] = min(memory[0, g], memory[3, g] + 0.005 * (1 + memory[0, g] - memory[3, g]))
-            memory[4, g] = max(memory[0, g], memory[4, g] - 0.01)
+            if state[1] == 0:
+                for m in range(3):
+                    memory[m, g] += _MEMORY_RATES[m] * (level - memory[m, g])
+                memory[3, g] = min(memory[0, g], memory[3, g] + 0.005 * (1 + memory[0, g] - memory[3, g]))
+                memory[4, g] = max(memory[0, g], memory[4, g] - 0.01)
+        state[0] = max(state[0], state[1] == 0)
     return out
 
 
@@ -66,12 +77,22 @@ def _grades(outputs: Array) -> Array:
 
 
 @kernel
-def _gated(quality: Array, windows: Array) -> tuple[Array, Array, Array]:
-    level_db = np.empty(len(windows), np.float32)
+def _analysed(
+    windows: Array, spectra: Array, filters: Array, memory: Array, weights: tuple[Array, ...], scales: tuple[Array, ...]
+) -> tuple[Array, Array, Array, Array]:
+    log_bands = np.log(affine(spectra, filters))
+    quality = _grades(forward(cues(log_bands, memory), weights, scales))
+    level_db, is_speech = np.empty(len(windows), np.float32), np.empty(len(windows), np.bool_)
     for n in range(len(windows)):
         level_db[n] = 10 * np.log10(windows[n].var() + 1e-12)
-    quality = quality * (level_db > SILENCE_DB)
-    return level_db, quality > 0, quality
+        quality[n] *= level_db[n] > SILENCE_DB
+        is_speech[n] = quality[n] > 0
+    return log_bands, level_db, is_speech, quality
+
+
+@cache
+def _detector() -> Network:
+    return Network(model("speech"), "detector")
 
 
 class SpeechAnalyser:
@@ -80,7 +101,7 @@ class SpeechAnalyser:
     def __init__(self) -> None:
         self._windower = sound_windower()
         self._memory = new_memory()
-        self._detector = Network(model("speech"), "detector")
+        self._detector = _detector()
 
     @property
     def lag_s(self) -> float:
@@ -94,6 +115,8 @@ class SpeechAnalyser:
     def __call__(self, samples: Array) -> SoundFrames:
         windows = self._windower(samples)
         spectra = power_spectra(windows)
-        log_bands = np.log(mel_power(spectra))
+        found = _analysed(
+            windows, spectra, mel_filters(BANDS), self._memory, self._detector.weights, self._detector.scales
+        )
         middle = windows[:, (WINDOW - HOP) // 2 : (WINDOW + HOP) // 2]
-        return SoundFrames(middle, spectra, log_bands, *_gated(self.grade(log_bands), windows))
+        return SoundFrames(middle, spectra, *found)

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from streamauth.arrays import Array, Windower
-from streamauth.features.linear import Network, affine
-from streamauth.features.spectrum import BANDS, HOP_S, cepstra
+from streamauth.features.linear import Network, affine, scaled
+from streamauth.features.spectrum import BANDS, HOP_S, cosines
 from streamauth.jit import kernel
 
 CONTEXT, STRIDE = 17, 4
 FRAME_S = STRIDE * HOP_S
-MIDDLE = slice(7, 7 + STRIDE)
+_CONTEXT_BEFORE = 7
+MIDDLE = slice(_CONTEXT_BEFORE, _CONTEXT_BEFORE + STRIDE)
 """The 10 ms frames of a window that it stands for. The rest is context."""
 LAYER_SPANS = ((5, 2), (3, 2), (3, 1), (1, 1))
 """Per hidden layer of the network, how many outputs of the layer before it joins, and how far it then steps."""
@@ -30,17 +31,20 @@ class Spoken(NamedTuple):
 
 
 @kernel
-def _with_slopes(static: Array, log_bands: Array) -> Array:
-    """A slope reaches two frames each way, so `static` has four more rows per window than come out."""
-    out = np.empty((len(log_bands) * STRIDE, CEPSTRA + SLOPES), np.float32)
-    for n in range(len(log_bands)):
+def _cepstral_vectors(windows: Array, transform: Array) -> Array:
+    out = np.empty((len(windows) * STRIDE, CEPSTRA + SLOPES), np.float32)
+    for n in range(len(windows)):
+        log_bands = windows[
+            n, _CONTEXT_BEFORE - 2 : _CONTEXT_BEFORE + STRIDE + 2
+        ]  # A slope reaches two frames each way.
+        static = affine(log_bands, transform)
         for g in range(STRIDE):
-            row, at = out[n * STRIDE + g], n * (STRIDE + 4) + g + 2
+            row = out[n * STRIDE + g]
             for d in range(CEPSTRA):
-                row[d] = static[at, d]
-            row[CEPSTRA] = (log_bands[n, g + 4].sum() - log_bands[n, g].sum()) / 8
+                row[d] = static[g + 2, d]
+            row[CEPSTRA] = (log_bands[g + 4].sum() - log_bands[g].sum()) / 8
             for d in range(SLOPES - 1):
-                row[CEPSTRA + 1 + d] = static[at + 2, d] - static[at - 2, d]
+                row[CEPSTRA + 1 + d] = static[g + 4, d] - static[g, d]
     return out
 
 
@@ -74,12 +78,18 @@ def _joined(values: Array, span: int, step: int) -> Array:
     return out
 
 
+@kernel
+def _delayed(log_bands: Array, weights: tuple[Array, ...], scales: tuple[Array, ...]) -> Array:
+    values = network_inputs(log_bands)
+    for n, (span, step) in enumerate(LAYER_SPANS):
+        rows = scaled(_joined(values, span, step), weights[n], scales[n], 0.0)
+        values = rows.reshape(len(log_bands), -1, rows.shape[1])
+    return scaled(rows, weights[-1], scales[-1], -np.inf)
+
+
 def embeddings(log_bands: Array, model: Network) -> Array:
     """(n, CONTEXT, bands) to (n, size), by a time-delay network. The mean over an utterance tells speakers apart."""
-    values = network_inputs(log_bands)
-    for (span, step), layer in zip(LAYER_SPANS, model.layers, strict=False):
-        values = np.maximum(affine(_joined(values, span, step), layer), 0).reshape(len(log_bands), -1, len(layer))
-    return affine(values[:, 0], model.layers[-1])
+    return _delayed(log_bands, model.weights, model.scales)
 
 
 class SpeechWindows:
@@ -90,9 +100,9 @@ class SpeechWindows:
 
     def __call__(self, log_bands: Array, quality: Array) -> Spoken | None:
         windows, quality = self._bands(log_bands), self._quality(quality)[:, MIDDLE]
-        if not np.count_nonzero(quality):
+        kept = [n for n, row in enumerate(quality.tolist()) if any(row)]
+        if not kept:
             return None
-        has_speech = quality.any(axis=1)
-        windows = windows[has_speech]
-        middle = windows[:, MIDDLE.start - 2 : MIDDLE.stop + 2].copy()
-        return Spoken(windows, quality[has_speech], _with_slopes(cepstra(middle.reshape(-1, BANDS), CEPSTRA), middle))
+        if len(kept) < len(windows):
+            windows, quality = windows[kept], quality[kept]
+        return Spoken(windows, quality.copy(), _cepstral_vectors(windows, cosines(BANDS, CEPSTRA)))

@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from streamauth.arrays import Array, Arrays
-from streamauth.features.aligner import CELL_PX, FIRST_TRACKING_STEP, Glance
-from streamauth.features.geometry import moved, pose_of
+from streamauth.features.aligner import CELL_PX, FIRST_TRACKING_STEP, described, glance_at
+from streamauth.features.geometry import inverse, moved, pose_of
 from streamauth.features.linear import with_bias
+from streamauth.features.sampling import planes
 from streamauth.simulation.faces import Head, varied, with_glasses, with_hair
 from streamauth.simulation.optics import spoiled
 
@@ -62,9 +63,9 @@ def fit_aligner(heads: Sequence[Head], rng: Generator, views: int = 16000) -> Ar
             shapes[n] = start(truths[n], amount, rng.uniform(0.4, 1) * (step >= FIRST_TRACKING_STEP))
         rows, errors, frames = [], [], []
         for picture, shape, truth in zip(pictures, shapes, truths, strict=True):
-            glance = Glance(picture, shape)
-            rows.append(glance.describe(step)[0])
-            errors.append((moved(truth, cv2.invertAffineTransform(glance.to_picture)) - glance.points).ravel())
+            glance = glance_at(planes(picture), shape)
+            rows.append(described(glance, step)[0])
+            errors.append((moved(truth, inverse(glance.to_picture)) - glance.points).ravel())
             frames.append((glance.points, glance.to_picture))
         features, targets = np.array(rows), np.array(errors)
         # Faces that are already lost would otherwise set the later steps.

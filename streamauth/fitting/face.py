@@ -36,7 +36,7 @@ def invented(people: Sequence[Person], rng: Generator) -> list[Head]:
 
 
 def seen(aligner: Aligner, picture: Array, shape: Array, rng: Generator) -> Face:
-    return Face(picture, Fit(aligner.descend(picture, jittered(shape, rng, 0.2), 2)[0].shape))
+    return Face(picture, Fit(aligner.descend(picture, jittered(shape, rng, 0.2), 2)[0]))
 
 
 def _axes(rows: Array, labels: Array) -> Array:
@@ -98,14 +98,14 @@ def fit_judge(people: Sequence[Person], aligner: Aligner, face: Arrays, rng: Gen
         start = moved(aligner.mean_shape, pose_of(view.shape_px))
         for harshness, harm in ((rng.random() ** 3, None), (rng.random(), None), (rng.random(), (covered, shaken))):
             picture = filmed(harm[n % 2](view.pixels, rng) if harm else view.pixels, rng, harshness)
-            glance, features = aligner.descend(picture, jittered(start, rng, rng.choice([0.3, 0.3, 0.3, 1.6])), 1)
-            error = np.linalg.norm(glance.shape - view.shape_px, axis=1)[:10].mean() / eye_distance_px(clear.pose)
-            found = Face(picture, Fit(glance.shape))
+            shape, features, _ = aligner.descend(picture, jittered(start, rng, rng.choice([0.3, 0.3, 0.3, 1.6])), 1)
+            error = np.linalg.norm(shape - view.shape_px, axis=1)[:10].mean() / eye_distance_px(clear.pose)
+            found = Face(picture, Fit(shape))
             likeness = float(unit(faceprint(found.crop, found.crop_landmarks, face)) @ reference)
             inputs.append(features[0])
             targets.append((np.clip((0.32 - error) / 0.16, 0, 1) * np.clip(likeness / 0.15, 0, 1), max(likeness, 0)))
         first_step = rng.choice([0, FIRST_TRACKING_STEP])
-        glance, _ = aligner.descend(picture := filmed(_no_face(view, rng), rng, rng.random()), start, first_step)
-        inputs.append(aligner.descend(picture, glance.shape, FIRST_TRACKING_STEP)[1][0])
+        shape = aligner.descend(picture := filmed(_no_face(view, rng), rng, rng.random()), start, first_step)[0]
+        inputs.append(aligner.descend(picture, shape, FIRST_TRACKING_STEP)[1][0])
         targets.append((0, 0))
     return fit_perceptron("judge", np.array(inputs), np.array(targets), (64, 32), 6000, logistic=True, dropout=0.15)

@@ -44,8 +44,7 @@ class LiveView:
         yield Caption(GETTING_READY)
         self._source = self._open_devices()
         yield from self._attempted(partial(self._watch, None))
-        assert isinstance(self._consumer, Engine)
-        warm_up(self._consumer)
+        self._warm_up()
         yield Caption("")
         yield from run(self._source, self)
 
@@ -66,6 +65,10 @@ class LiveView:
             self._consumer: Engine | Collector = Engine(Gallery([], {}), chosen_policy(self._site.settings))
             yield Watching(self._names(), None)
             yield Refused(str(error))
+
+    def _warm_up(self) -> None:
+        assert isinstance(self._consumer, Engine)
+        warm_up(self._consumer)
 
     def _names(self) -> list[str]:
         return [record.name for record in self._site.store.people.records()]
@@ -88,7 +91,7 @@ class LiveView:
         yield Caption("Saving…")
         person = self._site.enroll_sample(self._enrolling[0], self._consumer.sample(), self._enrolling[1])
         yield from self._watch(person.name)
-        warm_up(self._site.engine(person.name))
+        self._warm_up()
         yield Enrolled(person, self._site.portrayals(person.name))
         yield Caption("")
 

@@ -2,11 +2,13 @@
 
 from streamauth.api import Authenticator
 from streamauth.errors import UnknownPersonError
+from streamauth.login.protocol import check_linux
 from streamauth.store import Store
 
 
 def bind_account(site: Authenticator, name: str, account: str | None) -> None:
     """None unbinds. A name that merely equals an account's binds nothing."""
+    check_linux()
     import pwd
 
     try:

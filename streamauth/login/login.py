@@ -36,6 +36,10 @@ class Prompt:
     scene: Scene
 
     @property
+    def instruction(self) -> str:
+        return f"Look at the camera and say: {self.phrase}"
+
+    @property
     def advice(self) -> str:
         trouble = self.scene.sight_trouble or self.scene.sound_trouble
         is_starting = trouble in (Reason.NO_PICTURE, Reason.NO_SOUND, Reason.SILENT) and not self.scene.picture
@@ -170,7 +174,7 @@ class Login:
         return self._check_pin(canonical(name), pin)
 
     def _check_pin(self, name: str, pin: str) -> Result:
-        pin_hash = self._store.credentials.everyone().get(name, Credential()).pin_hash
+        pin_hash = (self._store.credentials.of(name) or Credential()).pin_hash
         # Guesses at names that have no PIN share one count, and what was typed stays out of the log.
         subject, person = (
             (Subject("pin", name), name) if pin_hash else (Subject("kiosk-pin", self._store.audit.kiosk), None)

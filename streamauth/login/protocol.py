@@ -43,6 +43,11 @@ class Receiver:
         return message
 
 
+def check_linux() -> None:
+    if not hasattr(socket, "SO_PEERCRED"):
+        raise ServiceError("The service, and the Unix accounts that it logs in to, need Linux.")
+
+
 def ask(path: str, owners: Collection[int], request: Message, show: Callable[[str], None], limit_s: float) -> Message:
     """The service's answer. `show` is given what it says to the user meanwhile."""
     deadline = time.monotonic() + limit_s

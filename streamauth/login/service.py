@@ -149,7 +149,7 @@ class _Narrator:
             self._said.add(text)
 
     def login(self, prompt: Prompt) -> None:
-        self._tell(prompt.scene.time_s, prompt.advice if self._said else f"Look at the camera and say: {prompt.phrase}")
+        self._tell(prompt.scene.time_s, prompt.advice if self._said else prompt.instruction)
 
     def enrolment(self, progress: Progress) -> None:
         done = f"{int(10 * min(progress.face, progress.voice)) * 10}%"

@@ -10,7 +10,7 @@ from streamauth.features.tracker import Tracker
 from streamauth.simulation.script import clip_path
 from streamauth.streams.base import FaceStream
 
-_MARGIN = 0.1
+_MARGIN = 0.2  # MobileFaceNet leads by 0.4 with its own preprocessing, and by 0.1 on raw pixels.
 
 
 @cache

@@ -65,8 +65,7 @@ def speech_seconds(sample: Sample) -> float:
 
 def check_one_person(sample: Sample) -> None:
     """Refuse clear faces that fall into two plainly different groups, since both people would then be accepted."""
-    # With its mirror image, a face turned left is like the same face turned right.
-    prints = np.array([unit(face.print + face.mirrored().print) for face in sample.faces if face.quality > 0.6])
+    prints = np.array([face.even_print for face in sample.faces if face.quality > 0.6])
     if len(prints) < 2 or (likeness := prints @ prints.T).min() > _ANOTHER_PERSON:
         return
     one, other = np.unravel_index(likeness.argmin(), likeness.shape)

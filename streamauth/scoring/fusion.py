@@ -52,10 +52,11 @@ def log_ratios(scores: Array, quality: Array, seconds: Array, curve: Array) -> A
 
 
 @kernel
-def evidence(sums: Array, scores: Array, curve: Array) -> Array:
+def evidence(sums: Array, scores: Array, curve: Array, limit: float) -> Array:
+    """`log_ratios` from a stream's sums and their `standardised` scores, up to `limit`."""
     people = len(scores)
     quality = sums[QUALITY, :people] / np.maximum(sums[MASS, :people], 1e-300)
-    return log_ratios(scores, quality, sums[SECONDS, :people], curve)
+    return np.minimum(log_ratios(scores, quality, sums[SECONDS, :people], curve), limit)
 
 
 @kernel

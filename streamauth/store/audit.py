@@ -28,7 +28,7 @@ class Entry:
 def _user() -> str:
     try:
         name = getpass.getuser()
-    except (OSError, KeyError):
+    except (OSError, KeyError, ImportError):
         name = "unknown"
     return f"{name} (sudo from {os.environ['SUDO_USER']})" if "SUDO_USER" in os.environ else name
 

@@ -14,7 +14,7 @@ from streamauth.errors import StoreError
 from streamauth.home import private_writer
 from streamauth.store.audit import Audit
 from streamauth.store.cipher import Cipher
-from streamauth.store.credentials import Credential, read_credentials, write_credential
+from streamauth.store.credentials import Credential, check_accounts, read_credentials, write_credential
 from streamauth.store.database import Database
 from streamauth.store.people import Enrolment, enrolled_names, read_enrolment, write_enrolment
 
@@ -92,6 +92,7 @@ def import_people(database: Database, audit: Audit, path: Path, passphrase: str,
                         write_enrolment(writing, _from_json(person["enrolment"]))
                     write_credential(writing, person["name"], Credential(**person["credential"]))
                     audit.add(writing, "import", person["name"])
+                check_accounts(writing)
     except (zipfile.BadZipFile, KeyError, EOFError) as error:
         raise damaged from error
     return int(count)

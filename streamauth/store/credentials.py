@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from sqlalchemy import delete, insert, select
 
 from streamauth.errors import SettingsError
+from streamauth.names import is_storable
 from streamauth.store.audit import Audit
 from streamauth.store.database import Database, Transaction
 from streamauth.store.schema import credentials
@@ -17,19 +18,27 @@ class Credential:
     account: str | None = None
 
 
-def read_credentials(transaction: Transaction) -> dict[str, Credential]:
+def read_credentials(transaction: Transaction, only: str | None = None) -> dict[str, Credential]:
+    query = select(credentials).where(*([] if only is None else [credentials.c.name == only]))
     return {
         name: Credential(
             **json.loads(transaction.opened(sealed, "credential", name, what=f"PIN or account of {name!r}"))
         )
-        for name, sealed in transaction.connection.execute(select(credentials).order_by(credentials.c.name))
+        for name, sealed in transaction.connection.execute(query.order_by(credentials.c.name))
     }
 
 
+def check_accounts(transaction: Transaction) -> None:
+    """Call after writing accounts. Raising undoes the transaction."""
+    owners: dict[str, str] = {}
+    for name, held in read_credentials(transaction).items():
+        if held.account and (other := owners.setdefault(held.account, name)) != name:
+            raise SettingsError(
+                f"The account {held.account!r} cannot be bound to both {other!r} and {name!r}. Unbind it first."
+            )
+
+
 def write_credential(transaction: Transaction, name: str, credential: Credential) -> None:
-    for owner, other in read_credentials(transaction).items() if credential.account else []:
-        if owner != name and other.account == credential.account:
-            raise SettingsError(f"The account {other.account!r} is already bound to {owner!r}. Unbind it first.")
     transaction.connection.execute(delete(credentials).filter_by(name=name))
     if credential != Credential():
         sealed = transaction.cipher.seal(json.dumps(asdict(credential)).encode(), "credential", name)
@@ -40,15 +49,19 @@ class Credentials:
     def __init__(self, database: Database, audit: Audit) -> None:
         self._database, self._audit = database, audit
 
-    def everyone(self) -> dict[str, Credential]:
+    def everyone(self, only: str | None = None) -> dict[str, Credential]:
         if not self._database.exists():
             return {}
         with self._database.transaction() as transaction:
-            return read_credentials(transaction)
+            return read_credentials(transaction, only)
+
+    def of(self, name: str) -> Credential | None:
+        return self.everyone(name).get(name) if is_storable(name) else None
 
     def change(self, name: str, action: str, **fields: str | None) -> None:
         with self._database.transaction(write=True) as transaction:
-            write_credential(
-                transaction, name, replace(read_credentials(transaction).get(name, Credential()), **fields)
-            )
+            held = read_credentials(transaction, name).get(name, Credential())
+            write_credential(transaction, name, replace(held, **fields))
+            if fields.get("account"):
+                check_accounts(transaction)
             self._audit.add(transaction, action, name)

@@ -23,7 +23,7 @@ class WholeFace(FaceStream):
         self._cohort = unit(model("face")["cohort"].astype(np.float32))
 
     def describe(self, face: Face) -> Array:
-        return face.print
+        return face.even_print
 
     def enroll(self, sample: Sample) -> Arrays | None:
         if not sample.faces:
@@ -33,10 +33,8 @@ class WholeFace(FaceStream):
             head = Head.staged(face.picture, face.landmarks)
             for turned in (posed(head, *turn) for turn in _TURNS):
                 views.append((Face(turned.pixels, face.fit._replace(shape=turned.shape_px)), 0.7))
-        # With the mirror images, it does not matter whether a camera or a file mirrors its picture.
-        prints = np.array([side.print for face, _ in views for side in (face, face.mirrored())])
-        means = sphere_mixture(prints, np.repeat([share * face.quality**2 + 1e-3 for face, share in views], 2), 8)
-        return self._template(means)
+        prints = np.array([self.describe(face) for face, _ in views])
+        return self._template(sphere_mixture(prints, np.array([share * f.quality**2 + 1e-3 for f, share in views]), 8))
 
     def _template(self, means: Array) -> Arrays:
         # A face that resembles many in the cohort would draw strangers, so it starts with a handicap.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from streamauth.arrays import Array, unit
-from streamauth.features.linear import affine, with_bias
+from streamauth.features.linear import Layer, with_bias
 from streamauth.streams.base import Scorer
 
 
@@ -23,11 +23,12 @@ def sphere_mixture(vectors: Array, weights: Array, components: int = 6) -> Array
 def sphere_scorer(means: Array, offsets: Array | float = 0.0, cohort: Array | None = None) -> Scorer:
     """Equation 1 for mixtures (people, k, d) of unit vectors with one shared variance: the best cosine."""
     people, components, size = means.shape
-    table = with_bias(means.reshape(-1, size), np.ravel(offsets))
-    others = with_bias(np.empty((0, size)) if cohort is None else cohort)
+    own = Layer(with_bias(means.reshape(-1, size), np.ravel(offsets)))
+    others = Layer(with_bias(np.empty((0, size)) if cohort is None else cohort))
 
     def score(features: Array) -> Array:
-        best = affine(features, table).reshape(len(features), people, components).max(2)
-        return np.concatenate((best, affine(features, others)), axis=1)
+        features = np.ascontiguousarray(features, np.float32)
+        best = own(features).reshape(len(features), people, components).max(2)
+        return np.concatenate((best, others(features)), axis=1)
 
-    return Scorer(score, means, variance=1 / size, cohort=len(others))
+    return Scorer(score, means, variance=1 / size, cohort=len(others.weights))

@@ -67,7 +67,7 @@ class Space(ABC):
     def scorer(self, directions: Array, scales: Array) -> Callable[[Array], Array]:
         """For `quantised` directions. A background voice's frames then average 0, give or take 1."""
         score, scales = self._scorer(directions), (scales / self.background["size"]).astype(np.float32)
-        centres = affine(self.background["mean_pull"][None], np.pad(directions, ((0, 0), (0, 1))))
+        centres = np.einsum("md,d->m", directions, self.background["mean_pull"])
         return lambda features: (score(features) - centres) * scales
 
 
@@ -83,7 +83,7 @@ class EmbeddingSpace(Space):
 
     @property
     def width(self) -> int:
-        return len(self._network.layers[-1])
+        return len(self._network.weights[-1])
 
     def reader(self) -> Callable[[Spoken], Array]:
         return lambda spoken: embeddings(spoken.windows, self._network)
@@ -102,25 +102,33 @@ class EmbeddingSpace(Space):
 
 
 @kernel
-def _by_novelty(shares: Array, quality: Array, counts: Array) -> Array:
-    """Weigh each frame's components (n, STRIDE, k) by its quality, and down as they fill up.
+def _by_novelty(cepstra: Array, quality: Array, rotation: Array, table: Array, counts: Array) -> Array:
+    """Per frame, its STRIDE vectors and then their shares of each component.
 
-    One long vowel then does not outweigh all other sounds. `counts` holds each component's recent frames, and
-    last the recent weight after and before this, whose ratio keeps the mean weight at 1.
+    A share is weighed by quality, and down as its component fills up, so that one long vowel does not outweigh all
+    other sounds. `counts` holds each component's recent frames, and last the recent weight after and before this,
+    whose ratio keeps the mean weight at 1.
     """
-    out = np.zeros(shares.shape, np.float32)
-    for n in range(len(shares)):
-        counts *= _NOVELTY_KEEP
+    vectors = affine(cepstra, rotation)
+    shares, size, count = memberships(vectors, table), len(rotation), len(table)
+    out = np.zeros((len(quality), STRIDE * (size + count)), np.float32)
+    for n in range(len(out)):
+        weights = out[n, STRIDE * size :]
+        for k in range(len(counts)):
+            counts[k] *= _NOVELTY_KEEP
         for g in range(STRIDE):
+            for d in range(size):
+                out[n, g * size + d] = vectors[n * STRIDE + g, d]
             weight = quality[n, g] / quality[n].mean()
-            for k in range(shares.shape[2]):
-                share = shares[n, g, k] * weight
+            for k in range(count):
+                share = shares[n * STRIDE + g, k] * weight
                 if share > 0:
-                    out[n, g, k] = share / (1 + (counts[k] + share / 2) / _FAMILIAR_FRAMES)
+                    weights[g * count + k] = share / (1 + (counts[k] + share / 2) / _FAMILIAR_FRAMES)
                     counts[k] += share
-        counts[-2] += out[n].sum()
+                    counts[-2] += weights[g * count + k]
         counts[-1] += STRIDE
-        out[n] *= np.float32(counts[-1] / counts[-2] / STRIDE)
+        for k in range(len(weights)):
+            weights[k] *= np.float32(counts[-1] / counts[-2] / STRIDE)
     return out
 
 
@@ -140,19 +148,9 @@ class MixtureSpace(Space):
     def width(self) -> int:
         return STRIDE * (self._size + self._count)
 
-    def _vectors(self, spoken: Spoken) -> Array:
-        return affine(spoken.cepstra, self.background["rotation"])
-
     def reader(self) -> Callable[[Spoken], Array]:
-        counts = np.zeros(self._count + 2)
-
-        def read(spoken: Spoken) -> Array:
-            vectors, frames = self._vectors(spoken), len(spoken.quality)
-            shares = memberships(vectors, self.mixture.table).reshape(frames, STRIDE, -1)
-            weights = _by_novelty(shares, spoken.quality, counts)
-            return np.concatenate((vectors.reshape(frames, -1), weights.reshape(frames, -1)), axis=1)
-
-        return read
+        counts, rotation = np.zeros(self._count + 2), self.background["rotation"]
+        return lambda spoken: _by_novelty(spoken.cepstra, spoken.quality, rotation, self.mixture.table, counts)
 
     def _parts(self, features: Array) -> tuple[Array, Array]:
         vectors, shares = features[:, : STRIDE * self._size], features[:, STRIDE * self._size :]
@@ -160,7 +158,8 @@ class MixtureSpace(Space):
 
     def position(self, spoken: Spoken) -> Array:
         """The shifts of a mixture adapted to this speech."""
-        vectors, weights = self._vectors(spoken), spoken.quality.reshape(-1, 1) / spoken.quality.mean()
+        vectors = affine(spoken.cepstra, self.background["rotation"])
+        weights = spoken.quality.reshape(-1, 1) / spoken.quality.mean()
         shares = memberships(vectors, self.mixture.table) * weights
         scales = np.sqrt(self.mixture.weights) / (shares.sum(0) + _RELEVANCE)
         return (self.mixture.offsets(vectors, shares) * scales[:, None]).ravel()

@@ -17,7 +17,7 @@ from streamauth.capture.recording import Recording, read_sound
 from streamauth.fitting.lips import GRID_SLOTS, fit_lips, sentence, talks
 from streamauth.liveness.lips import LEAST_AGREEMENT, agreement, offsets_around
 from streamauth.liveness.words import WordChecker
-from streamauth.runtime.threads import use_one_core
+from streamauth.runtime.process import use_one_core
 from streamauth.settings import DIGITS
 from streamauth.simulation.clips import Clip, mouth_opening
 

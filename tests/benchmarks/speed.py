@@ -15,9 +15,9 @@ import tempfile
 import threading
 import time
 import timeit
-from dataclasses import replace
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 
@@ -32,7 +32,7 @@ from streamauth.login.kiosk import Kiosk
 from streamauth.login.protocol import ask
 from streamauth.models.mixture import Mixture
 from streamauth.runtime.loop import run
-from streamauth.runtime.threads import use_one_core
+from streamauth.runtime.process import use_one_core
 from streamauth.runtime.warmup import warm_up
 from streamauth.scoring.discriminant import best_component
 from streamauth.simulation.script import CAST, CAST_PHRASE, clip_path
@@ -75,17 +75,32 @@ def kernel(site):
         show("kernel", frames=len(block), sklearn_us=slow, ours_us=fast, ratio=slow / fast)
 
 
-def sizes(site):
-    def widened(path, width, height):
-        for batch in Recording(path):
-            pictures = [cv2.resize(picture.pixels, (height * 4 // 3, height)) for picture in batch.pictures]
-            side = (width - height * 4 // 3) // 2
-            wide = [cv2.copyMakeBorder(pixels, 0, 0, side, side, cv2.BORDER_REPLICATE) for pixels in pictures]
-            yield replace(batch, pictures=[replace(p, pixels=w) for p, w in zip(batch.pictures, wide, strict=True)])
+def enlarged(path, width, height, target):
+    """The clip at another height, with its edges stretched out to the width."""
+    with av.open(path) as source, av.open(target, "w") as file:
+        video = file.add_stream("libx264", 30, {"preset": "ultrafast"}, width=width, height=height)
+        audio, side = file.add_stream_from_template(source.streams.audio[0]), (width - height * 4 // 3) // 2
+        for picture in Recording(path).pictures():
+            pixels = cv2.resize(picture.pixels, (height * 4 // 3, height))
+            pixels = cv2.copyMakeBorder(pixels, 0, 0, side, side, cv2.BORDER_REPLICATE)
+            file.mux(video.encode(av.VideoFrame.from_ndarray(pixels, "bgr24")))
+        file.mux(video.encode(None))
+        for packet in source.demux(audio=0):
+            if packet.size:
+                packet.stream = audio
+                file.mux(packet)
+    return Recording(target)
 
-    for size in ((640, 480), (1280, 720), (1920, 1080)):
-        cpu_s, media_s, _ = cpu_cost(site, [widened(path, *size) for path in RENDERED])
-        show("sizes", size=size, cpu_ms_per_second=1000 * cpu_s / media_s)
+
+def sizes(site):
+    with tempfile.TemporaryDirectory() as folder:
+        files = {
+            height: [enlarged(path, width, height, Path(folder, f"{height}-{path.name}")) for path in RENDERED]
+            for width, height in ((640, 480), (1280, 720), (1920, 1080))
+        }
+        rounds = [[1000 * np.divide(*cpu_cost(site, each)[:2]) for each in files.values()] for _ in range(5)]
+    for height, cost in zip(files, np.median(rounds, 0), strict=True):
+        show("sizes", height=height, cpu_ms_per_second=cost)
 
 
 def crowd(site):
