@@ -76,7 +76,8 @@ class Authenticator:
         if files is None:
             sample = guided_sample(self.devices(), self.rig.detector, watch)
         else:
-            recordings = [Recording(file) for file in ([files] if isinstance(files, str | PathLike) else files)]
+            paths = [files] if isinstance(files, str | PathLike) else files
+            recordings = [Recording(path, hurried=True) for path in paths]
             sample = sample_from_files(recordings, self.rig.detector)
         return self.enroll_sample(name, sample, mode)
 
@@ -183,6 +184,7 @@ class Authenticator:
         if name not in self._galleries or self._galleries[name][0] != ids:
             for stale in [claim for claim in self._galleries if claim is not None][:-2]:
                 del self._galleries[stale]
+            self._galleries.pop(name, None)  # A large one is not held twice.
             self._galleries[name] = ids, Gallery(self.roster.streams, self.roster.templates(claimed), self.rig.detector)
         return Engine(self._galleries[name][1], chosen_policy(self.settings, endless), candidates)
 
@@ -211,7 +213,7 @@ class Authenticator:
     def _source(self, file: File | None, engine: Engine) -> Source:
         from streamauth.capture.recording import Recording
 
-        return self.devices(engine) if file is None else Recording(file)
+        return self.devices(engine) if file is None else Recording(file, hurried=True)
 
     def _attempt(self, engine: Engine, file: File | None, watch: Callable[[Reading], None] | None) -> Result:
         from streamauth.runtime.attempt import attempt

@@ -4,14 +4,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import RATE, python, sound
+from support import RATE, frames, python, sound
 
-from streamauth.features.geometry import inverse, moved
+from streamauth.features.face import Face
+from streamauth.features.faceprint import mirror_orders, textures
+from streamauth.features.geometry import MIRRORED, inverse, moved
 from streamauth.features.gradients import direction_sums, histograms
 from streamauth.features.linear import Layer, Network, affine
 from streamauth.features.sampling import planes, sampled
 from streamauth.features.spectrum import power_spectra
 from streamauth.features.speech import SpeechAnalyser
+from streamauth.features.tracker import Tracker
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 
@@ -66,6 +69,16 @@ def test_power_spectra(rng, count):
     emphasised = windows[:, 1:] - 0.97 * windows[:, :-1] - 0.03 * windows.mean(1, keepdims=True)
     literal = np.abs(np.fft.rfft(emphasised * np.hamming(512))) ** 2
     np.testing.assert_allclose(power_spectra(windows), literal, rtol=1e-3, atol=1e-3)
+
+
+def test_a_mirror_images_textures_are_a_reordering():
+    picture = frames("visit")[0]
+    face = Face(picture, Tracker()(picture, 0))
+    own = textures(face.crop, face.crop_landmarks)
+    flipped = textures(face.crop[:, ::-1].copy(), face.crop_landmarks[MIRRORED] * [-1, 1] + [127, 0])
+    for name, order in mirror_orders().items():
+        assert np.corrcoef(own[name][order], flipped[name])[0, 1] > 0.999
+    assert face.even_print @ face.mirrored().even_print > 0.995 > face.print @ face.mirrored().print
 
 
 def test_digital_silence_does_not_hide_the_speech_after_it():

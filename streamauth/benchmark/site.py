@@ -1,5 +1,6 @@
 """A temporary site for the benchmark, with as many people as wanted."""
 
+import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,6 +16,8 @@ from streamauth.engine.gallery import Gallery
 from streamauth.errors import EnrolmentError, SettingsError
 from streamauth.runtime.catalog import chosen_policy
 from streamauth.simulation.script import CAST, clip_path
+
+_LEAST_ENROLLED_S = 8.0  # A shorter file is repeated, or it would hold too little speech.
 
 
 class BenchSite(Authenticator):
@@ -32,7 +35,7 @@ class BenchSite(Authenticator):
             took = {"seconds": time.perf_counter() - started, "media_seconds": Recording(clip_path(clip)).length_s}
         for file in files[:1]:
             with suppress(EnrolmentError):  # Then nobody is accepted, and the costs are the same.
-                self.enroll("First file", file)
+                self.enroll("First file", [file] * math.ceil(_LEAST_ENROLLED_S / Recording(file).length_s))
         return took
 
     @cached_property

@@ -15,16 +15,19 @@ from streamauth.engine.track import Track
 from streamauth.features.speech import SpeechAnalyser
 from streamauth.features.tracker import Tracker
 
-_SLAB_BYTES = 150_000_000
+_SLAB_S, _SLAB_BYTES = 2.5, 500_000_000
 
 
 def _slabs(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
-    """Decoded ahead, so that the decoder does not share the timed stretch, and in pieces, so memory stays bounded."""
+    """Decoded ahead, so that the decoder does not share the timed stretch, and in pieces, so memory stays bounded.
+
+    Each starts with cold caches, so they last equally long at all usual resolutions.
+    """
     slab, size = [], 0
     for batch in batches:
         slab.append(batch)
-        size += sum(picture.pixels.nbytes for picture in batch.pictures) + 10_000
-        if size > _SLAB_BYTES:
+        size += sum(picture.pixels.nbytes for picture in batch.pictures)
+        if size > _SLAB_BYTES or batch.now_s - slab[0].now_s > _SLAB_S:
             yield slab
             slab, size = [], 0
     yield slab

@@ -26,12 +26,13 @@ _DAMAGED_PACKETS = 10  # A recording that was cut out of a stream starts with a 
 class Recording:
     """Iterate for batches. Raises `MediaError` if the file cannot be used."""
 
-    def __init__(self, path: str | PathLike[str], aligned: bool = False) -> None:
-        """`aligned` says that a picture is an already cropped face."""
+    def __init__(self, path: str | PathLike[str], aligned: bool = False, hurried: bool = False) -> None:
+        """`aligned` says that a picture is an already cropped face. If `hurried`, large video is decoded in threads."""
         self.path = Path(path)
         self._survey = survey(self.path)
         self.has_video, self.has_sound = self._survey.video is not None, bool(self._survey.audios)
         self._is_cropped = aligned and self._survey.is_picture
+        self._is_hurried = hurried and not self._survey.is_picture
         self.length_s = self._survey.length_s
 
     def __iter__(self) -> Generator[Batch, None, None]:
@@ -50,7 +51,7 @@ class Recording:
         with opened(self.path) as container:
             codec = container.streams[track].codec_context
             is_large = getattr(codec, "width", 0) * getattr(codec, "height", 0) >= _THREADED_PIXELS
-            codec.thread_type, codec.thread_count = "AUTO", 3 if is_large and not self._survey.is_picture else 1
+            codec.thread_type, codec.thread_count = "AUTO", 3 if is_large and self._is_hurried else 1
             good = bad = 0
             for packet in container.demux(container.streams[track]):
                 try:

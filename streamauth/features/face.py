@@ -7,7 +7,7 @@ import cv2
 from streamauth.arrays import Array, unit
 from streamauth.assets import model
 from streamauth.features.aligner import Fit
-from streamauth.features.faceprint import faceprint
+from streamauth.features.faceprint import faceprints
 from streamauth.features.geometry import (
     CROP,
     EYES,
@@ -65,19 +65,19 @@ class Face:
         return points
 
     @cached_property
+    def _prints(self) -> Array:
+        return faceprints(self.crop, self.crop_landmarks, model("face"))
+
+    @property
     def print(self) -> Array:
         """A unit vector that tells this face from others."""
-        return faceprint(self.crop, self.crop_landmarks, model("face"))
+        return self._prints[0]
 
-    @cached_property
+    @property
     def even_print(self) -> Array:
         """The mean of `print` and the mirror image's. Light from one side, and a turn of the head, partly cancel."""
-        return unit(self.print + faceprint(*_flipped(self.crop, self.crop_landmarks), model("face")))
+        return unit(self._prints[0] + self._prints[1])
 
     def mirrored(self) -> "Face":
-        picture, shape = _flipped(self.picture, self.landmarks)
-        return Face(picture, self.fit._replace(shape=shape))
-
-
-def _flipped(picture: Array, shape: Array) -> tuple[Array, Array]:
-    return cv2.flip(picture, 1), shape[MIRRORED] * [-1, 1] + [picture.shape[1] - 1, 0]
+        shape = self.landmarks[MIRRORED] * [-1, 1] + [self.picture.shape[1] - 1, 0]
+        return Face(cv2.flip(self.picture, 1), self.fit._replace(shape=shape))

@@ -5,10 +5,10 @@ from functools import cache
 import cv2
 import numpy as np
 
-from streamauth.arrays import Array, Arrays, unit
-from streamauth.features.geometry import halved
-from streamauth.features.gradients import direction_sums, histograms
-from streamauth.features.linear import affine
+from streamauth.arrays import Array, Arrays
+from streamauth.features.geometry import MIRRORED, halved
+from streamauth.features.gradients import DIRECTIONS, direction_sums, histograms
+from streamauth.features.linear import scaled
 from streamauth.jit import kernel
 
 _INNER = np.array([*range(14), 20, 21, 22, 23])  # All landmarks but the outline.
@@ -77,10 +77,38 @@ def textures(crop: Array, points: Array) -> dict[str, Array]:
     return {"landmark": landmark_texture(crop, points), "grid": grid_texture(crop)}
 
 
-def faceprint(crop: Array, points: Array, model: Arrays) -> Array:
-    """A unit vector for a grey `CROP` and the landmarks in it."""
+@cache
+def mirror_orders() -> dict[str, Array]:
+    """The mirror image's textures are those of the face itself, in these orders."""
+
+    def cells(points: Array, count: int) -> Array:
+        places = np.arange(len(points) * count**2 * DIRECTIONS).reshape(len(points), count, count, DIRECTIONS)
+        directions = (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS
+        return places[np.searchsorted(points, MIRRORED[points]), :, ::-1][..., directions].ravel()
+
+    fine, side = cells(_INNER, 4), _WAVES.shape[1]
+    grid = np.arange(32 * side**2).reshape(4, 8, side, side)[:, -np.arange(8), :, ::-1]
+    landmark = np.concatenate([fine, len(fine) + cells(np.arange(len(MIRRORED)), 3)])
+    return {"landmark": landmark.astype(np.uint16), "grid": grid.ravel().astype(np.uint16)}
+
+
+@kernel
+def _projected(texture: Array, mirror_order: Array, mean: Array, axes: Array, scales: Array) -> Array:
+    sides = np.empty((2, len(texture)), np.float32)
+    for n in range(len(texture)):
+        sides[0, n], sides[1, n] = texture[n] - mean[n], texture[mirror_order[n]] - mean[n]
+    out = scaled(sides, axes, scales, -np.inf)
+    for row in out:
+        gain = np.float32(1 / max(np.sqrt(2 * np.square(row).sum()), 1e-12))  # Each texture makes half of a print.
+        for n in range(len(row)):
+            row[n] *= gain
+    return out
+
+
+def faceprints(crop: Array, points: Array, model: Arrays) -> Array:
+    """Two unit vectors for a grey `CROP` and the landmarks in it: the face's, and its mirror image's."""
     parts = [
-        unit(affine((texture - model[f"{name}_mean"])[None], model[f"{name}_axes"])[0] * model[f"{name}_scales"])
+        _projected(texture, mirror_orders()[name], *(model[f"{name}_{key}"] for key in ("mean", "axes", "scales")))
         for name, texture in textures(crop, points).items()
     ]
-    return np.concatenate(parts) * np.float32(len(parts) ** -0.5)
+    return np.concatenate(parts, axis=1)

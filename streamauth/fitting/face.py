@@ -9,7 +9,7 @@ from streamauth.arrays import Array, Arrays, unit
 from streamauth.assets import as_bytes
 from streamauth.features.aligner import FIRST_TRACKING_STEP, Aligner, Fit
 from streamauth.features.face import Face
-from streamauth.features.faceprint import faceprint, textures
+from streamauth.features.faceprint import faceprints, textures
 from streamauth.features.geometry import eye_distance_px, moved, pose_of
 from streamauth.features.linear import with_bias
 from streamauth.fitting.aligner import dressed, jittered
@@ -72,7 +72,7 @@ def fit_face(people: Sequence[Person], aligner: Aligner, rng: Generator, invent:
         head = dressed(person[0], rng)
         views = [varied(side, rng, 0.6) for side in (head, head.mirrored())]
         faces = [seen(aligner, filmed(view.pixels, rng, 0.4 * rng.random()), view.shape_px, rng) for view in views]
-        return np.mean([faceprint(face.crop, face.crop_landmarks, model) for face in faces], axis=0)
+        return np.mean([faceprints(face.crop, face.crop_landmarks, model)[0] for face in faces], axis=0)
 
     cohort = [*people, *(invented(people, rng) for _ in range(400 - len(people)))]
     return model | {"cohort": as_bytes(np.array([template(person) for person in cohort]))}
@@ -94,14 +94,14 @@ def fit_judge(people: Sequence[Person], aligner: Aligner, face: Arrays, rng: Gen
         person = people[int(rng.integers(len(people)))] if n % 3 == 0 else invented(people, rng)
         view = varied(dressed(person[int(rng.integers(len(person)))], rng), rng, 1.15)
         clear = Face(view.pixels, Fit(view.shape_px))
-        reference = faceprint(clear.crop, clear.crop_landmarks, face)
+        reference = faceprints(clear.crop, clear.crop_landmarks, face)[0]
         start = moved(aligner.mean_shape, pose_of(view.shape_px))
         for harshness, harm in ((rng.random() ** 3, None), (rng.random(), None), (rng.random(), (covered, shaken))):
             picture = filmed(harm[n % 2](view.pixels, rng) if harm else view.pixels, rng, harshness)
             shape, features, _ = aligner.descend(picture, jittered(start, rng, rng.choice([0.3, 0.3, 0.3, 1.6])), 1)
             error = np.linalg.norm(shape - view.shape_px, axis=1)[:10].mean() / eye_distance_px(clear.pose)
             found = Face(picture, Fit(shape))
-            likeness = float(unit(faceprint(found.crop, found.crop_landmarks, face)) @ reference)
+            likeness = float(unit(faceprints(found.crop, found.crop_landmarks, face)[0]) @ reference)
             inputs.append(features[0])
             targets.append((np.clip((0.32 - error) / 0.16, 0, 1) * np.clip(likeness / 0.15, 0, 1), max(likeness, 0)))
         first_step = rng.choice([0, FIRST_TRACKING_STEP])

@@ -1,9 +1,9 @@
 """Speed, side by side with the peers in one run. The figures are in docs/speed.md.
 
-    python tests/benchmarks/speed.py SHARED TRIALS PEERS_PYTHON [PART...]
+    PYTHONPATH=tests python tests/benchmarks/speed.py SHARED TRIALS PEERS_PYTHON [PART...]
 
-The parts are peers, kernel, sizes, crowd, commands, service, kiosk, hour and window. The default is all but the last,
-which takes ten minutes. `kernel` needs scikit-learn.
+The parts are peers, kernel, sizes, commands, stores, faults, service, kiosk, hour, crowd and window. The default is all
+but the last, which takes ten minutes. `kernel` needs scikit-learn.
 """
 
 import json
@@ -15,18 +15,22 @@ import tempfile
 import threading
 import time
 import timeit
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
-import av
 import cv2
 import numpy as np
+from fakes import FakeCamera, FakePortAudio, live_source
+from support import RATE, A, film, sound, write
 
 from streamauth import Authenticator, Login
 from streamauth.benchmark.paced import run_paced
 from streamauth.benchmark.site import BenchSite
 from streamauth.benchmark.unpaced import cpu_cost
 from streamauth.capture.played import Player
-from streamauth.capture.recording import Recording
+from streamauth.capture.recording import Recording, read_sound
 from streamauth.capture.replay import Replay
 from streamauth.login.kiosk import Kiosk
 from streamauth.login.protocol import ask
@@ -35,12 +39,14 @@ from streamauth.runtime.loop import run
 from streamauth.runtime.process import use_one_core
 from streamauth.runtime.warmup import warm_up
 from streamauth.scoring.discriminant import best_component
+from streamauth.simulation.clips import Clip
 from streamauth.simulation.script import CAST, CAST_PHRASE, clip_path
+from streamauth.store.people import read_enrolment, write_enrolment
 
 SHARED, TRIALS, PEERS = map(Path, sys.argv[1:4])
+PARTS = ("peers", "kernel", "sizes", "commands", "stores", "faults", "service", "kiosk", "hour", "crowd")
 RENDERED = [TRIALS / f"clips/{n:04}.mp4" for n in (3, 105, 207, 309, 411)]
 TALKING = sorted((SHARED / "data/talking/s1").glob("b*.mp4"))[:5]
-A = next(iter(CAST))
 
 
 def show(part, **figures):
@@ -75,21 +81,17 @@ def kernel(site):
         show("kernel", frames=len(block), sklearn_us=slow, ours_us=fast, ratio=slow / fast)
 
 
-def enlarged(path, width, height, target):
-    """The clip at another height, with its edges stretched out to the width."""
-    with av.open(path) as source, av.open(target, "w") as file:
-        video = file.add_stream("libx264", 30, {"preset": "ultrafast"}, width=width, height=height)
-        audio, side = file.add_stream_from_template(source.streams.audio[0]), (width - height * 4 // 3) // 2
-        for picture in Recording(path).pictures():
-            pixels = cv2.resize(picture.pixels, (height * 4 // 3, height))
-            pixels = cv2.copyMakeBorder(pixels, 0, 0, side, side, cv2.BORDER_REPLICATE)
-            file.mux(video.encode(av.VideoFrame.from_ndarray(pixels, "bgr24")))
-        file.mux(video.encode(None))
-        for packet in source.demux(audio=0):
-            if packet.size:
-                packet.stream = audio
-                file.mux(packet)
-    return Recording(target)
+def enlarged(path, width, height, target, times=1):
+    """The clip at another height, with its edges stretched out to the width, and so many times over."""
+    side, recording = (width - height * 4 // 3) // 2, Recording(path)
+    pictures = [picture.pixels for picture in recording.pictures()]
+
+    def draw(time_s):
+        pixels = cv2.resize(pictures[round(30 * time_s) % len(pictures)], (height * 4 // 3, height))
+        return cv2.copyMakeBorder(pixels, 0, 0, side, side, cv2.BORDER_REPLICATE)
+
+    speech = np.tile(np.resize(read_sound(path), len(pictures) * RATE // 30), times)
+    return Recording(write(target, Clip(speech, draw, 30), video_options={"preset": "veryfast", "crf": "20"}))
 
 
 def sizes(site):
@@ -104,42 +106,94 @@ def sizes(site):
 
 
 def crowd(site):
-    """Everyone is scored in full, so the winner is that of exhaustive scoring."""
+    """Everyone is scored in full. The real people's winners are compared with those of a gallery of only them."""
     rows = [line.split(",") for line in (TRIALS / "clean.csv").read_text().splitlines()[1:]]
+    names = sorted({person for person, role, _ in rows if role == "enroll"})
+    probes = [TRIALS / file for person, role, file in rows if role == "probe" and person in names]
+
+    def winner(engine, path):
+        list(run(Recording(path), engine))
+        return engine.gallery.names[engine.totals()[0].argmax()]
+
     with tempfile.TemporaryDirectory() as folder:
         crowded = BenchSite(site, folder, 10_000)
         crowded.enrol_from([])
-        for name in sorted({person for person, role, _ in rows if role == "enroll"})[:10]:
+        for name in names:
             crowded.enroll(name, [TRIALS / file for person, role, file in rows if (person, role) == (name, "enroll")])
         warm_up(crowded.engine())
-        cpu_s, media_s, _ = cpu_cost(crowded, [Recording(path) for path in RENDERED[:2]])
-        winners = [crowded.identify(path).person for path in RENDERED[:2]]
+        cpu_s, media_s, _ = cpu_cost(crowded, [Recording(path) for path in RENDERED])
+        same = sum(winner(crowded.engine(), p) == winner(Authenticator.engine(crowded), p) for p in probes)
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000
-    show("crowd", cpu_ms_per_second=1000 * cpu_s / media_s, peak_mb=peak_mb, winners=winners)
+    show("crowd", cpu_ms_per_second=1000 * cpu_s / media_s, peak_mb=peak_mb, same_winner=same, probes=len(probes))
+
+
+def seconds(job, repeat=3):
+    return round(min(timeit.repeat(job, number=1, repeat=repeat)), 2)
+
+
+def command_seconds(*arguments, typed="", repeat=3):
+    command = [sys.executable, "-m", "streamauth", *map(str, arguments)]
+
+    def job():
+        done = subprocess.run(command, input=typed, capture_output=True, text=True, check=False)
+        assert done.returncode in (0, 1), done.stderr
+
+    return seconds(job, repeat)
 
 
 def commands(site):
-    def seconds(job):
-        return round(min(timeit.repeat(job, number=1, repeat=2)), 3)
+    visit, first, stranger = map(clip_path, ("visit", "a", "stranger"))
+    with tempfile.TemporaryDirectory() as folder:
+        large = enlarged(first, 1920, 1080, Path(folder, "large.mp4")).path
+        long = enlarged(stranger, 640, 480, Path(folder, "long.mp4"), times=10).path
+        for label, arguments in {
+            "--help": ["--help"],
+            "demo": ["demo", "--headless"],
+            "verify --prompt": ["verify", A, clip_path("login"), "--prompt", CAST_PHRASE],
+            f"identify {Recording(stranger).length_s:.0f} s": ["identify", stranger],
+            "identify ten times that": ["identify", long],
+            "enroll 21 s at 1920x1080": ["enroll", A, large, "--replace"],
+            "enroll 210 s": ["enroll", A, *[first] * 10, "--replace"],
+            "enroll 21 s": ["enroll", A, first, "--replace"],
+        }.items():
+            show("command", label=label, seconds=command_seconds(*arguments))
+        calls = {
+            "enroll 21 s": lambda: site.enroll(A, first, mode="replace"),
+            "verify": lambda: site.verify(A, visit),
+            "identify": lambda: site.identify(stranger),
+            "identify ten times that": lambda: site.identify(long),
+        }
+        show("api", **{label: seconds(call) for label, call in calls.items()})
 
-    visit, first = clip_path("visit"), clip_path("a")
-    for label, arguments in (
-        ("--help", ["--help"]),
-        ("list", ["list"]),
-        ("verify", ["verify", A, visit]),
-        ("identify a stranger", ["identify", clip_path("stranger")]),
-        ("verify --prompt", ["verify", A, clip_path("login"), "--prompt", CAST_PHRASE]),
-        ("enroll 21 s", ["enroll", A, first, "--replace"]),
-        ("enroll 210 s", ["enroll", A, *[first] * 10, "--replace"]),
-    ):
-        show(
-            "command", label=label, seconds=seconds(lambda a=arguments: output(sys.executable, "-m", "streamauth", *a))
-        )
-    show(
-        "api",
-        enroll=seconds(lambda: site.enroll(A, first, mode="replace")),
-        verify=seconds(lambda: site.verify(A, visit)),
-    )
+
+def stores(site):
+    """Copies of one enrolment, in a store of their own."""
+    with site.store.database.transaction() as transaction:
+        enrolment = read_enrolment(transaction, A)
+    for count in (10, 100, 1000):
+        with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, STREAMAUTH_HOME=folder):
+            with Authenticator().store.database.transaction(write=True) as transaction:
+                for n in range(count):
+                    write_enrolment(transaction, replace(enrolment, name=str(n)))
+            visit, backup = clip_path("login"), Path(folder, "backup")
+            jobs = [["list"], ["verify", 0, visit], ["identify", visit], ["remove", 1], ["audit"], ["export", backup]]
+            jobs += [["import", backup, "--replace"], ["key", "rotate"]]
+            show(
+                "store", people=count, **{j[0]: command_seconds(*j, typed="a long passphrase", repeat=1) for j in jobs}
+            )
+
+
+def faults(site):
+    """How long after a device fails the reason shows."""
+    sys.modules["sounddevice"] = microphone = FakePortAudio(sound("visit"))
+    for state in ("unplugged", "blocked", "frozen", "no microphone"):
+        camera = FakeCamera(film("visit"))
+        with closing(run(live_source(camera), site.engine(A))) as readings:
+            next(reading for reading in readings if reading.accepted)
+            camera.state, microphone.is_plugged, started = state, state != "no microphone", time.perf_counter()
+            next(reading for reading in readings if reading.scene.fault)
+            show("faults", state=state, seconds=time.perf_counter() - started)
+            camera.state = "working"
 
 
 def playing(site, name):
@@ -203,5 +257,5 @@ if __name__ == "__main__":
         for person, clip in CAST.items():
             cast.enroll(person, clip_path(clip))
         warm_up(cast.engine())
-        for part in sys.argv[4:] or ("peers", "kernel", "sizes", "commands", "service", "kiosk", "hour", "crowd"):
+        for part in sys.argv[4:] or PARTS:
             globals()[part](cast)
