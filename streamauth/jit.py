@@ -26,7 +26,7 @@ class _FirstRunNotice(event.Listener):
         if not self._is_given and started.data["dispatcher"].py_func.__module__.startswith("streamauth"):
             self._is_given = True
             logging.getLogger("streamauth").info(
-                "Compiling the kernels. This takes some seconds, once per installation."
+                "Compiling the kernels. This takes about half a minute, once per installation."
             )
 
     def on_end(self, ended: event.Event) -> None:

@@ -108,6 +108,16 @@ def test_enrolling_in_the_terminal_asks_first(camera, microphone, command):
     assert command("identify", ROOT / "assets/cast/a.mp4")[1].startswith("Accepted: Live")
 
 
+def test_the_benchmark_on_live_devices(camera, microphone):
+    brief = "from streamauth.benchmark import measure as m; m._LIVE_S = m._LIVE_KEPT_S = 4\n"
+    brief += "m.start_seconds = lambda *_, **__: None"
+    done = python("-c", brief + WITH_CAMERA, camera, "bench", "--live", "--json")
+    assert done.returncode == 0, done.stderr
+    figures = json.loads(done.stdout)
+    assert (figures["source"], figures["frames"] > 0, figures["latency_ms"]["p50"] > 0) == ("devices", True, True)
+    assert "face tracking" in figures["stage_ms_per_second"]
+
+
 @pytest.fixture
 def display(monkeypatch):
     require(shutil.which("Xvfb") and shutil.which("xdotool"), "needs xvfb and xdotool")

@@ -52,7 +52,8 @@ class Timings:
 def run_paced(site: Authenticator, source: LiveSource, length_s: float) -> Timings:
     timings = Timings(source, length_s)
     if not has_display():
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        # That platform warns of each thing that only a real screen has.
+        os.environ.update(QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="default.warning=false")
     try:
         check_display()
     except DeviceError:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from streamauth.benchmark.measure import Figures
 from streamauth.errors import SettingsError
 from streamauth.evaluation.page import write_page
@@ -55,6 +57,12 @@ def write_report(folder: Path, figures: Figures, latencies: dict[str, list[float
         histograms.subplots(len(measured), squeeze=False).flat, measured.items(), strict=True
     ):
         axes.hist(values, 60, range=(0, max(values)), color="#2d6fc4", log=True)
+        for label, share, style in (("Median", 50, "-"), ("99th percentile", 99, "--")):
+            at_ms = np.percentile(values, share)
+            axes.axvline(at_ms, color="#c2410c", linestyle=style, label=f"{label}: {at_ms:.2f} ms")
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.tick_params("y", which="minor", labelleft=False)
         axes.set(title=name, xlabel="Milliseconds from when the frame was due", ylabel="Frames")
     stages = Figure((9, 3.6), layout="constrained")
     axes, costs = stages.subplots(), figures["stage_ms_per_second"]

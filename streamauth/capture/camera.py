@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import cv2
@@ -30,7 +32,7 @@ class Camera:
         self._cursor = Cursor(Ring(RING_FRAMES, object))
         self._trouble = ""
         self._due_s = self._progress_s = 0.0
-        self.arrived = threading.Event()
+        self._bell: SimpleQueue[None] = SimpleQueue()  # It wakes a thread sooner than an Event does.
 
     def start(self) -> None:
         self._due_s = now_s() + _STARTING_S
@@ -87,7 +89,13 @@ class Camera:
         slot[0] = frame
         self._cursor.ring.write(slot, time_s)
         self._due_s = time_s + _STALLED_S
-        self.arrived.set()
+        if self._bell.empty():
+            self._bell.put(None)
+
+    def wait(self, limit_s: float) -> None:
+        """Until a frame arrives."""
+        with suppress(Empty):
+            self._bell.get(timeout=limit_s)
 
     @property
     def overruns(self) -> int:

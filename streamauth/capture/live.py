@@ -34,8 +34,7 @@ class LiveSource:
                 stack.callback(device.stop)
                 device.start()
             while True:
-                self.camera.arrived.wait(_WAIT_S)
-                self.camera.arrived.clear()
+                self.camera.wait(_WAIT_S)
                 time_s = now_s() - self.origin_s
                 pictures, sounds = self.camera.read(self.origin_s), self.microphone.read(self.origin_s)
                 yield Batch(time_s, pictures, sounds, f"{self.camera.fault} {self.microphone.fault}".strip())

@@ -32,8 +32,13 @@ def standardised(sums: Array, people: int) -> Array:
     cohort = means[people:]
     if not len(cohort):
         return means
-    closest = len(cohort) - max(len(cohort) // 10, 1)
-    return (means[:people] - np.partition(cohort, closest)[closest:].mean()) / (cohort.std() + 1e-9)
+    closest = np.full(max(len(cohort) // 10, 1), -np.inf)
+    for score in cohort:  # Kept in rising order. Numba's own partition takes four seconds to compile.
+        place = 0
+        while place < len(closest) and score > closest[place]:
+            closest[max(place - 1, 0)], closest[place] = closest[place], score
+            place += 1
+    return (means[:people] - closest.mean()) / (cohort.std() + 1e-9)
 
 
 @kernel
