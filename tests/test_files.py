@@ -45,6 +45,12 @@ def test_mirrored_small_and_large_pictures(cast, tmp_path):
         assert cast.verify(A, write(tmp_path / "sized.mp4", made))
 
 
+def test_a_title_that_is_not_utf_8(cast, tmp_path):
+    path = write(tmp_path / "old.avi", clip(seconds=3), **FORMS["old.avi"])
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"Zo\xeb!"))
+    assert cast.verify(A, path)
+
+
 def test_a_late_track_keeps_its_place(tmp_path):
     path = write(tmp_path / "late.mkv", clip(seconds=2), audio="flac", sound_start_s=0.75)
     assert next(Recording(path).sounds()).start_s == pytest.approx(0.75, abs=0.005)

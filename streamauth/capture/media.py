@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -21,6 +22,8 @@ _PICTURE_FORMATS = {"jpeg_pipe", "png_pipe", "webp_pipe", "bmp_pipe", "tiff_pipe
 # Formats that hold their own data. Playlists and scripts, which open other files or URLs, are left out.
 _FORMATS = {"mov", "matroska", "avi", "flv", "mpeg", "mpegts", "asf", "ogg", "wav", "flac", "mp3", "aac", "aiff", "caf"}
 _OPTIONS = {"format_whitelist": ",".join(sorted(_FORMATS | _PICTURE_FORMATS)), "protocol_whitelist": "none"}
+# Before version 19, which dropped the option, PyAV fails on a title that is not UTF-8.
+_LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 class _Nameless:
@@ -49,7 +52,7 @@ def opened(path: Path) -> Iterator[InputContainer]:
     except (OSError, ValueError) as error:
         raise MediaError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
     try:
-        with av.open(file, "r", container_options=_OPTIONS, metadata_errors="replace") as container:
+        with av.open(file, "r", container_options=_OPTIONS, **_LENIENT) as container:
             yield container
     except (av.FFmpegError, OSError) as error:
         raise MediaError(f"{path} is damaged, cut short, or not a recording or picture ({error.strerror}).") from error

@@ -63,7 +63,7 @@ def cues(log_bands: Array, memory: Array) -> Array:
                     memory[m, g] += _MEMORY_RATES[m] * (level - memory[m, g])
                 memory[3, g] = min(memory[0, g], memory[3, g] + 0.005 * (1 + memory[0, g] - memory[3, g]))
                 memory[4, g] = max(memory[0, g], memory[4, g] - 0.01)
-        state[0] = max(state[0], state[1] == 0)
+        state[0] = 1 if state[1] == 0 else state[0]
     return out
 
 
