@@ -97,12 +97,13 @@ def write(
         if video:
             quick = {"preset": "ultrafast", "crf": "23"} if video == "libx264" else {"deadline": "realtime"}
             pictures = file.add_stream(video, made.rate_hz, video_options or quick, bit_rate=2_000_000)
-            pictures.height, pictures.width = np.rot90(made.draw(0), -rotation // 90).shape[:2]
-            pictures.width = round(pictures.width / pixel_aspect)
-            pictures.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
-            pictures.pix_fmt = "yuvj420p" if video == "mjpeg" else "yuv420p"
+            codec = pictures.codec_context
+            codec.height, codec.width = np.rot90(made.draw(0), -rotation // 90).shape[:2]
+            codec.width = round(codec.width / pixel_aspect)
+            codec.sample_aspect_ratio = Fraction(pixel_aspect)
+            codec.pix_fmt = "yuvj420p" if video == "mjpeg" else "yuv420p"
             if path.suffix != ".avi":
-                pictures.codec_context.time_base = Fraction(1, 1000)
+                codec.time_base = Fraction(1, 1000)
             if rotation:
                 pictures.set_display_rotation(rotation)
         tracks = [file.add_stream(audio, rate, layout=layout) for _ in range(bool(audio) + silent_track)]

@@ -69,6 +69,7 @@ class Survey:
     start_s: float
     length_s: float
     is_picture: bool
+    pixels: int
     pixel_aspect: float
 
 
@@ -89,9 +90,9 @@ def survey(path: Path) -> Survey:
             raise MediaError(f"{path} is a HEIC or AVIF picture in tiles, which is not supported. Save it as JPEG.")
         is_picture = container.format.name in _PICTURE_FORMATS
         limit = MAX_PICTURE_PIXELS if is_picture else MAX_VIDEO_PIXELS
-        if videos and videos[0].width * videos[0].height > limit:
-            size = f"{videos[0].width}x{videos[0].height}"
-            raise MediaError(f"{path} is {size}, past the limit of {limit / 1e6:.0f} megapixels.")
+        width, height = (videos[0].codec_context.width, videos[0].codec_context.height) if videos else (0, 0)
+        if width * height > limit:
+            raise MediaError(f"{path} is {width}x{height}, past the limit of {limit / 1e6:.0f} megapixels.")
         declared_s = (container.duration or 0) / av.time_base
         # Matroska's length counts from zero, even where the stamps are those of a clock.
         check_length(path, declared_s - max(container.start_time or 0, 0) / av.time_base)
@@ -109,7 +110,7 @@ def survey(path: Path) -> Survey:
         video = videos[0].index if videos else None
         aspect = float(videos[0].sample_aspect_ratio or 1) if videos else 1.0
         heard = [track.index for track in audios[:_MOST_SOUND_TRACKS] if track.codec_context]
-        return Survey(video, heard, start_s, end_s - start_s, is_picture, aspect)
+        return Survey(video, heard, start_s, end_s - start_s, is_picture, width * height, aspect)
 
 
 def check_length(path: Path, length_s: float) -> None:

@@ -32,7 +32,8 @@ class Recording:
         self._survey = survey(self.path)
         self.has_video, self.has_sound = self._survey.video is not None, bool(self._survey.audios)
         self._is_cropped = aligned and self._survey.is_picture
-        self._is_hurried = hurried and not self._survey.is_picture
+        is_slow = self._survey.pixels >= _THREADED_PIXELS and not self._survey.is_picture
+        self._threads = 3 if hurried and is_slow else 1
         self.length_s = self._survey.length_s
 
     def __iter__(self) -> Generator[Batch, None, None]:
@@ -47,11 +48,10 @@ class Recording:
                     yield Batch(picture.time_s, [picture])
                     picture = next(pictures, None)
 
-    def _decoded(self, track: int) -> Iterator[Any]:
+    def _decoded(self, track: int, threads: int = 1) -> Iterator[Any]:
         with opened(self.path) as container:
             codec = container.streams[track].codec_context
-            is_large = getattr(codec, "width", 0) * getattr(codec, "height", 0) >= _THREADED_PIXELS
-            codec.thread_type, codec.thread_count = "AUTO", 3 if is_large and self._is_hurried else 1
+            codec.thread_type, codec.thread_count = "AUTO", threads
             good = bad = 0
             for packet in container.demux(container.streams[track]):
                 try:
@@ -71,7 +71,7 @@ class Recording:
         if self._survey.video is None:
             return
         upright, last_s = Upright(self._survey.pixel_aspect), -1.0
-        for frame in self._decoded(self._survey.video):
+        for frame in self._decoded(self._survey.video, self._threads):
             time_s = max(last_s + 0.04 if frame.time is None else frame.time - self._survey.start_s, 0.0)
             if time_s - last_s >= _SHORTEST_FRAME_S:
                 check_length(self.path, time_s)
