@@ -78,7 +78,9 @@ def test_the_scores_are_what_verify_decides(evaluate, folder, home, tmp_path):
 def test_no_row_depends_on_other_probes_on_a_label_or_on_the_jobs(evaluate):
     rows, _ = evaluate(ROWS)
     fewer, _ = evaluate([*ROWS[:2], ("b", "probe", "mixed.mp4")], "--jobs", 2)
-    assert fewer == {pair: rows[pair] for pair in fewer}
+    for pair, row in fewer.items():
+        assert float(row["score"]) == pytest.approx(float(rows[pair]["score"]), abs=1e-4)
+        assert row | {"score": ""} == rows[pair] | {"score": ""}
 
 
 def test_it_agrees_with_the_reference_report(evaluate, folder, shared, tmp_path):

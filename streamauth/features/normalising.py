@@ -17,10 +17,10 @@ def _normalised(frames: Array, raw: Array, centred: Array, seen: int) -> Array:
         place, count = (seen + n) % raw.shape[1], min(seen + n + 1, raw.shape[1])
         for d in range(frames.shape[1]):
             raw[d, place] = frames[n, d]
-            value = centred[d, place] = frames[n, d] - raw[d, :count].mean()
-            rank = 0
+            centred[d, place] = frames[n, d] - raw[d, :count].mean()
+            value, rank = centred[d, place], 0  # Read back in single precision, so that it ties with itself.
             for i in range(count):
-                rank += (centred[d, i] < value) + (centred[d, i] <= value)
+                rank += int(centred[d, i] < value) + int(centred[d, i] <= value)
             out[n, d] = _QUANTILES[round(1000 * rank / (2 * count))]
     return out
 

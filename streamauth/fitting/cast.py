@@ -124,7 +124,7 @@ def write_clip(path: Path, clip: Clip, quality: int = 27) -> None:
     with av.open(str(path), "w") as file:
         file.metadata["title"] = "Simulated: nobody real"
         video = file.add_stream("libx264", clip.rate_hz, {"crf": str(quality), "preset": "slow"})
-        video.height, video.width = clip.draw(0).shape[:2]
+        video.codec_context.height, video.codec_context.width = clip.draw(0).shape[:2]
         audio = file.add_stream("libopus", RATE_HZ, layout="mono", bit_rate=32000)
         for batch in clip:
             file.mux(video.encode(av.VideoFrame.from_ndarray(batch.pictures[0].pixels, "bgr24")))
