@@ -33,6 +33,7 @@ class MutualVoice(Stream):
 
     name = "mutual-voice"
     modality = "voice"
+    takes_blocks = True
     delay_s = 0.5
 
     def __init__(self) -> None:

@@ -39,6 +39,7 @@ class NeuralVoice(Stream):
     """After every 0.8 s of speech, it embeds the last three seconds of it."""
 
     modality = "voice"
+    takes_blocks = True
     delay_s = 1.5
 
     def __init__(self, model: Model) -> None:

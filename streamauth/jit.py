@@ -1,6 +1,8 @@
 """The one way this project compiles a Numba kernel."""
 
 import logging
+import math
+import time
 import zlib
 from collections.abc import Callable
 from functools import cache
@@ -19,15 +21,19 @@ _FASTMATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
 class _FirstRunNotice(event.Listener):
+    """Given only once compiling has gone on for a second, since a plugin's one small kernel is not worth it."""
+
     def __init__(self) -> None:
-        self._is_given = False
+        self._due_s: float | None = None
 
     def on_start(self, started: event.Event) -> None:
-        if not self._is_given and started.data["dispatcher"].py_func.__module__.startswith("streamauth"):
-            self._is_given = True
-            logging.getLogger("streamauth").info(
-                "Compiling the kernels. This takes about half a minute, once per installation."
-            )
+        if started.data["dispatcher"].py_func.__module__.startswith("streamauth"):
+            self._due_s = self._due_s or time.monotonic() + 1
+            if time.monotonic() > self._due_s:
+                self._due_s = math.inf
+                logging.getLogger("streamauth").info(
+                    "Compiling the kernels. This takes up to half a minute, once per installation."
+                )
 
     def on_end(self, ended: event.Event) -> None:
         pass

@@ -14,6 +14,7 @@ from streamauth.engine.engine import Engine
 from streamauth.engine.gallery import Gallery
 from streamauth.engine.policy import Policy
 from streamauth.reasons import MISMATCHES
+from streamauth.runtime.loop import run
 from streamauth.simulation.clips import Clip
 from streamauth.simulation.script import COVERED_S, NOISY_S, clip_path
 
@@ -127,6 +128,14 @@ def test_the_score_forgets_a_voice(cast):
 def test_silence_and_plain_noise_are_no_evidence(cast, gain, hiss, reason):
     speech = gain * sound("visit") + np.random.default_rng(0).normal(0, hiss, len(sound("visit")))
     assert decide(cast, Clip(speech, film("visit"), 30)).reason is reason
+
+
+def test_sound_in_blocks_gives_the_same_evidence_and_still_a_score_per_frame(cast):
+    blocked, plain = cast.engine(A), cast.engine(A)
+    plain.senses.in_blocks = False
+    seen = [list(run(clip(), engine)) for engine in (blocked, plain)]
+    assert blocked.totals()[0] == pytest.approx(plain.totals()[0], rel=0.03)
+    assert len({reading.score for reading in seen[0]}) == len(seen[0]) == len(seen[1])
 
 
 def test_hum_and_an_offset_do_not_matter(cast):

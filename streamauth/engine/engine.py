@@ -30,7 +30,8 @@ class Engine:
         """With `candidates` of 1, each person is judged as if nobody else were enrolled."""
         self.gallery, self.policy, self._people = gallery, policy, gallery.names
         self._threshold = policy.threshold(candidates or len(gallery.names))
-        self.senses = Senses(policy.cover_s, gallery.detector)
+        in_blocks = all(stream.takes_blocks for stream in gallery.streams if stream.modality != "face")
+        self.senses = Senses(policy.cover_s, gallery.detector, in_blocks)
         self.tracks = tracks_for(gallery)
         self._names = tuple(stream.name for stream in gallery.streams)
         trusts = [stream.calibration.trust if stream.calibration else 0.0 for stream in gallery.streams]

@@ -39,8 +39,10 @@ class Scene:
 class Senses:
     """Moments depend on the stamps in the data alone, and never on how it was cut into batches."""
 
-    def __init__(self, cover_s: float, detector: Detector | None = None) -> None:
+    def __init__(self, cover_s: float, detector: Detector | None = None, in_blocks: bool = False) -> None:
         self._cover_s = cover_s
+        self.in_blocks = in_blocks
+        """Whether, while a face is tracked, sound waits for its next key frame. Most frames then cost half as much."""
         self._sight, self._analyse = Sight(detector), SpeechAnalyser()
         self._waiting: deque[tuple[int, Array]] = deque()
         self._time_s = self._taken_s = 0.0
@@ -76,17 +78,18 @@ class Senses:
 
     def _moment(self, time_s: float, picture: Picture | None, fault: str) -> tuple[Moment, Scene]:
         self._time_s, sound = time_s, None
-        if pieces := self._samples_until(time_s):
-            sound, self._sound_s = self._analyse(np.concatenate(pieces, dtype=np.float32)), time_s
-            self._level_db = max(sound.level_db.tolist(), default=self._level_db)
-            self._audible_s = time_s if self._level_db > SILENCE_DB - 14 else self._audible_s
-            self._speech_s = time_s if any(sound.is_speech.tolist()) else self._speech_s
         is_gone = self._has_face and time_s - self._sight.confirmed_s > self._cover_s
         if is_gone:
             self._has_face = False
             self._sight.forget()
         glimpse = self._sight.see(picture, time_s) if picture else Glimpse()
         self._has_face |= self._sight.confirmed_s == time_s
+        can_wait = self.in_blocks and glimpse.face and not glimpse.is_key
+        if not can_wait and (pieces := self._samples_until(time_s)):
+            sound, self._sound_s = self._analyse(np.concatenate(pieces, dtype=np.float32)), time_s
+            self._level_db = max(sound.level_db.tolist(), default=self._level_db)
+            self._audible_s = time_s if self._level_db > SILENCE_DB - 14 else self._audible_s
+            self._speech_s = time_s if any(sound.is_speech.tolist()) else self._speech_s
         no_sound, silent = time_s - self._sound_s > 1, time_s - self._audible_s > 1.5
         scene = Scene(
             time_s,

@@ -27,6 +27,7 @@ class Challenge:
 
     def __init__(self, engine: Engine, checker: WordChecker, words: Sequence[str], camera_delay_s: float = 0) -> None:
         self._engine, self._checker, self._words, self._delay_s = engine, checker, words, camera_delay_s
+        engine.senses.in_blocks = False  # A recording may end with the last word.
         self._take = Take()
         self._heard_until_s, self._time_s = -math.inf, 0.0
         self._match: Reading | None = None

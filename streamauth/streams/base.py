@@ -51,6 +51,8 @@ class Stream(ABC):
     """Change it when templates change. Stored ones are then rebuilt from the enrolment samples."""
     delay_s: float = 0.0
     """How far the centre of a frame's window lies behind the newest input."""
+    takes_blocks = False
+    """Whether sound may wait for the face's next key frame, which saves CPU. It does if all streams that hear agree."""
     calibration: Calibration | None = None
     """Without one, here or from ``streamauth calibrate``, a stream is shown but has no say."""
 

@@ -26,6 +26,7 @@ def _spoken(sound: SoundFrames) -> Spoken | None:
 class Voice(Stream):
     name = "voice"
     modality = "voice"
+    takes_blocks = True
     delay_s = 0.15  # Half a window, and the mean wait for a key frame.
 
     def __init__(self) -> None:
@@ -35,15 +36,9 @@ class Voice(Stream):
 
     def reader(self) -> Reader:
         windows, readers = SpeechWindows(), [space.reader() for space in self._spaces]
-        held: list[SoundFrames] = []
 
         def read(moment: Moment) -> Frames | None:
-            held.extend([moment.sound] if moment.sound else [])
-            # While a face is tracked, sound waits for its next key frame. The models are then read a third as often.
-            if not held or (moment.face and not moment.is_key):
-                return None
-            spoken = windows(np.concatenate([s.log_bands for s in held]), np.concatenate([s.quality for s in held]))
-            held.clear()
+            spoken = moment.sound and windows(moment.sound.log_bands, moment.sound.quality)
             if not spoken:
                 return None
             features = np.concatenate([read_space(spoken) for read_space in readers], axis=1)
