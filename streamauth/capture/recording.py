@@ -9,11 +9,12 @@ from typing import Any
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from streamauth.arrays import RATE_HZ, Array
 from streamauth.capture.channels import Mixer
 from streamauth.capture.media import check_length, opened, survey
-from streamauth.capture.upright import Upright
+from streamauth.capture.upright import upright
 from streamauth.chunks import Batch, Picture, Sound
 from streamauth.errors import MediaError
 
@@ -70,12 +71,12 @@ class Recording:
         """Upright frames, in order of time."""
         if self._survey.video is None:
             return
-        upright, last_s = Upright(self._survey.pixel_aspect), -1.0
+        converter, last_s = VideoReformatter(), -1.0
         for frame in self._decoded(self._survey.video, self._threads):
             time_s = max(last_s + 0.04 if frame.time is None else frame.time - self._survey.start_s, 0.0)
             if time_s - last_s >= _SHORTEST_FRAME_S:
                 check_length(self.path, time_s)
-                yield Picture(last_s := time_s, upright(frame), self._is_cropped)
+                yield Picture(last_s := time_s, upright(frame, self._survey.pixel_aspect, converter), self._is_cropped)
             if self._survey.is_picture:
                 return
 
