@@ -7,7 +7,6 @@ import numpy as np
 from streamauth.arrays import Array
 from streamauth.engine.gallery import Gallery
 from streamauth.features.moment import Moment
-from streamauth.jit import kernel
 from streamauth.models.calibration import Calibration
 from streamauth.scoring import fusion, reliability
 from streamauth.streams.base import Frames, Scorer, Stream
@@ -17,11 +16,6 @@ _HOLD_S = 0.12  # How long past its last frame's end a stream still takes a shar
 _PLAIN = Calibration((1e-9, 0, 0, 0, 0, 0), trust=0, limit=math.inf)  # Shows the score as it is, with no say.
 GRADE_POWER = 2
 """A frame of quality q counts as q to this power of a frame."""
-
-
-@kernel
-def _is_finite(scores: Array) -> bool:
-    return bool(np.isfinite(scores).all())
 
 
 class Sums:
@@ -82,7 +76,7 @@ class Track:
             scores = self._scorer.score(frames.features)
             if scores.shape != (len(frames.features), len(self._shares)) or len(frames.quality) != len(scores):
                 raise ValueError(f"The {self.stream.name} stream gave scores or qualities of the wrong shape.")
-            if frames.features.shape[1] < self._means.shape[2] or not _is_finite(scores):
+            if frames.features.shape[1] < self._means.shape[2] or not np.isfinite(scores).all():
                 raise ValueError(
                     f"The {self.stream.name} stream gave a score that is not a number, or too few features."
                 )

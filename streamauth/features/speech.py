@@ -68,7 +68,8 @@ def cues(log_bands: Array, memory: Array) -> Array:
 
 
 @kernel
-def _grades(outputs: Array) -> Array:
+def _grades(log_bands: Array, memory: Array, weights: tuple[Array, ...], scales: tuple[Array, ...]) -> Array:
+    outputs = forward(cues(log_bands, memory), weights, scales)
     quality = np.zeros(len(outputs), np.float32)
     for n in range(len(outputs)):
         if outputs[n, 0] > 0:
@@ -81,7 +82,7 @@ def _analysed(
     windows: Array, spectra: Array, filters: Array, memory: Array, weights: tuple[Array, ...], scales: tuple[Array, ...]
 ) -> tuple[Array, Array, Array, Array]:
     log_bands = np.log(affine(spectra, filters))
-    quality = _grades(forward(cues(log_bands, memory), weights, scales))
+    quality = _grades(log_bands, memory, weights, scales)
     level_db, is_speech = np.empty(len(windows), np.float32), np.empty(len(windows), np.bool_)
     for n in range(len(windows)):
         level_db[n] = 10 * np.log10(windows[n].var() + 1e-12)
@@ -110,7 +111,7 @@ class SpeechAnalyser:
 
     def grade(self, log_bands: Array) -> Array:
         """The quality of consecutive frames, whatever their level."""
-        return _grades(self._detector(cues(log_bands, self._memory)))
+        return _grades(log_bands, self._memory, self._detector.weights, self._detector.scales)
 
     def __call__(self, samples: Array) -> SoundFrames:
         windows = self._windower(samples)

@@ -34,9 +34,8 @@ class Spoken(NamedTuple):
 def _cepstral_vectors(windows: Array, transform: Array) -> Array:
     out = np.empty((len(windows) * STRIDE, CEPSTRA + SLOPES), np.float32)
     for n in range(len(windows)):
-        log_bands = windows[
-            n, _CONTEXT_BEFORE - 2 : _CONTEXT_BEFORE + STRIDE + 2
-        ]  # A slope reaches two frames each way.
+        # A slope reaches two frames each way.
+        log_bands = windows[n, _CONTEXT_BEFORE - 2 : _CONTEXT_BEFORE + STRIDE + 2]
         static = affine(log_bands, transform)
         for g in range(STRIDE):
             row = out[n * STRIDE + g]
@@ -100,9 +99,10 @@ class SpeechWindows:
 
     def __call__(self, log_bands: Array, quality: Array) -> Spoken | None:
         windows, quality = self._bands(log_bands), self._quality(quality)[:, MIDDLE]
-        kept = [n for n, row in enumerate(quality.tolist()) if any(row)]
-        if not kept:
+        has_speech = quality.any(axis=1)
+        if not has_speech.any():
             return None
-        if len(kept) < len(windows):
-            windows, quality = windows[kept], quality[kept]
-        return Spoken(windows, quality.copy(), _cepstral_vectors(windows, cosines(BANDS, CEPSTRA)))
+        windows = windows[has_speech]
+        return Spoken(
+            windows, np.ascontiguousarray(quality[has_speech]), _cepstral_vectors(windows, cosines(BANDS, CEPSTRA))
+        )
