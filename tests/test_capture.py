@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import A, film, sound
 
-from streamauth import DeviceError
+from streamauth import DeviceError, clock
 from streamauth.arrays import Windower
-from streamauth.capture import camera, clock, devices
+from streamauth.capture import camera, devices
 from streamauth.capture.devices import Device, choose
 from streamauth.capture.microphone import Microphone
 from streamauth.capture.ring import Cursor, Ring

@@ -7,8 +7,8 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from streamauth.api import Authenticator
-from streamauth.capture.clock import now_s
 from streamauth.capture.live import LiveSource
+from streamauth.clock import now_s
 from streamauth.errors import DeviceError
 from streamauth.gui.display import check_display, has_display
 from streamauth.live.events import Step

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from streamauth.arrays import Array
-from streamauth.capture.clock import now_s
 from streamauth.capture.ring import Cursor, Ring
 from streamauth.chunks import Picture
+from streamauth.clock import now_s
 from streamauth.errors import DeviceError
 
 RING_FRAMES = 24  # Enough to outlast a check of the words.

@@ -5,10 +5,10 @@ from contextlib import ExitStack
 from functools import partial
 
 from streamauth.capture.camera import Camera
-from streamauth.capture.clock import now_s
 from streamauth.capture.devices import cameras, open_camera
 from streamauth.capture.microphone import Microphone
 from streamauth.chunks import Batch
+from streamauth.clock import now_s
 from streamauth.errors import DeviceError
 from streamauth.settings import Settings
 

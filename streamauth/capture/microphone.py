@@ -10,10 +10,10 @@ import soxr
 
 from streamauth.arrays import RATE_HZ, Array
 from streamauth.capture.channels import Mixer
-from streamauth.capture.clock import now_s
 from streamauth.capture.devices import choose, microphones, portaudio, rescan_microphones
 from streamauth.capture.ring import Cursor, Ring
 from streamauth.chunks import Sound
+from streamauth.clock import now_s
 from streamauth.errors import DeviceError
 
 BLOCKS_HZ = 50

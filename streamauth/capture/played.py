@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from streamauth.arrays import RATE_HZ, Array, Windower
 from streamauth.capture.camera import Camera
-from streamauth.capture.clock import now_s
 from streamauth.capture.live import LiveSource
 from streamauth.capture.microphone import BLOCKS_HZ, Microphone
 from streamauth.capture.recording import Recording
+from streamauth.clock import now_s
 
 _LEAD_S = 0.3
 _REST_S = 0.004  # A camera's thread sleeps after each frame, so the next is not decoded while the engine works.

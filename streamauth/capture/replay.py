@@ -5,9 +5,9 @@ from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import replace
 
-from streamauth.capture.clock import now_s
 from streamauth.capture.recording import Recording
 from streamauth.chunks import Batch
+from streamauth.clock import now_s
 
 
 class Replay:

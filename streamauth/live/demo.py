@@ -5,9 +5,9 @@ from collections.abc import Generator, Iterator
 from typing import Any
 
 from streamauth.api import Authenticator
-from streamauth.capture.clock import now_s
 from streamauth.capture.recording import Recording
 from streamauth.capture.replay import Replay
+from streamauth.clock import now_s
 from streamauth.engine.collector import Collector
 from streamauth.engine.reading import Reading
 from streamauth.guidance import GETTING_READY

@@ -5,9 +5,9 @@ from functools import partial
 from queue import SimpleQueue
 
 from streamauth.api import Authenticator, Mode
-from streamauth.capture.clock import now_s
 from streamauth.capture.live import LiveSource
 from streamauth.chunks import Batch
+from streamauth.clock import now_s
 from streamauth.engine.collector import Collector, Progress
 from streamauth.engine.engine import Engine
 from streamauth.engine.gallery import Gallery
