@@ -13,7 +13,7 @@ class Embedder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # Some Windows builds ignore ORT_DISABLE_TELEMETRY.
         self._path = model.path
         try:
             self._session = onnxruntime.InferenceSession(model.path.read_bytes(), options, ["CPUExecutionProvider"])

@@ -20,8 +20,11 @@ _MOST_SOUND_TRACKS = 8
 
 _PICTURE_FORMATS = {"jpeg_pipe", "png_pipe", "webp_pipe", "bmp_pipe", "tiff_pipe", "pgm_pipe", "ppm_pipe"}
 # Formats that hold their own data. Playlists and scripts, which open other files or URLs, are left out.
-_FORMATS = {"mov", "matroska", "avi", "flv", "mpeg", "mpegts", "asf", "ogg", "wav", "flac", "mp3", "aac", "aiff", "caf"}
+_FORMATS = {"mov", "matroska", "avi", "asf", "ogg", "wav", "flac", "mp3", "aac", "aiff", "caf"}
 _OPTIONS = {"format_whitelist": ",".join(sorted(_FORMATS | _PICTURE_FORMATS)), "protocol_whitelist": "none"}
+# Opening decodes the first frames. In these formats tracks turn up only then, too late to be given a limit on their
+# frames' size, so they are opened with no decoder allowed.
+_STREAMED_OPTIONS = _OPTIONS | {"format_whitelist": "flv,mpeg,mpegts", "codec_whitelist": "none"}
 # Before version 19, which dropped the option, PyAV fails on a title that is not UTF-8.
 _LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
@@ -40,6 +43,28 @@ class _Nameless:
             return -1
 
 
+def pixel_limit(is_picture: bool) -> int:
+    return MAX_PICTURE_PIXELS if is_picture else MAX_VIDEO_PIXELS
+
+
+def decoder_limits(is_picture: bool) -> dict[str, str]:
+    """With these FFmpeg refuses a frame before it makes room for it. It counts each row's padding too."""
+    return {"max_pixels": str(pixel_limit(is_picture) * 11 // 10)}
+
+
+def check_size(path: Path, width: int, height: int, is_picture: bool) -> None:
+    if width * height > (limit := pixel_limit(is_picture)):
+        raise MediaError(f"{path} is {width}x{height}, past the limit of {limit / 1e6:.0f} megapixels.")
+
+
+def _container(file: _Nameless) -> InputContainer:
+    try:
+        return av.open(file, "r", options=decoder_limits(False), container_options=_OPTIONS, **_LENIENT)
+    except av.ArgumentError:  # Its format is not on that list.
+        file.seek(0)
+        return av.open(file, "r", container_options=_STREAMED_OPTIONS, **_LENIENT)
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[InputContainer]:
     try:
@@ -52,7 +77,7 @@ def opened(path: Path) -> Iterator[InputContainer]:
     except (OSError, ValueError) as error:
         raise MediaError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
     try:
-        with av.open(file, "r", container_options=_OPTIONS, **_LENIENT) as container:
+        with _container(file) as container:
             yield container
     except (av.FFmpegError, OSError) as error:
         raise MediaError(f"{path} is damaged, cut short, or not a recording or picture ({error.strerror}).") from error
@@ -71,6 +96,7 @@ class Survey:
     is_picture: bool
     pixels: int
     pixel_aspect: float
+    """Zero if only the decoder can tell."""
 
 
 def survey(path: Path) -> Survey:
@@ -89,10 +115,8 @@ def survey(path: Path) -> Survey:
         if videos and Disposition.dependent in videos[0].disposition:
             raise MediaError(f"{path} is a HEIC or AVIF picture in tiles, which is not supported. Save it as JPEG.")
         is_picture = container.format.name in _PICTURE_FORMATS
-        limit = MAX_PICTURE_PIXELS if is_picture else MAX_VIDEO_PIXELS
         width, height = (videos[0].codec_context.width, videos[0].codec_context.height) if videos else (0, 0)
-        if width * height > limit:
-            raise MediaError(f"{path} is {width}x{height}, past the limit of {limit / 1e6:.0f} megapixels.")
+        check_size(path, width, height, is_picture)
         declared_s = (container.duration or 0) / av.time_base
         # Matroska's length counts from zero, even where the stamps are those of a clock.
         check_length(path, declared_s - max(container.start_time or 0, 0) / av.time_base)
@@ -108,7 +132,7 @@ def survey(path: Path) -> Survey:
         if not is_picture and end_s < declared_s - max(0.35, 0.02 * declared_s):
             raise MediaError(f"{path} is cut short: it ends at {end_s:.1f} s of {declared_s:.1f} s.")
         video = videos[0].index if videos else None
-        aspect = float(videos[0].sample_aspect_ratio or 1) if videos else 1.0
+        aspect = float(videos[0].sample_aspect_ratio or 0) if videos else 0.0
         heard = [track.index for track in audios[:_MOST_SOUND_TRACKS] if track.codec_context]
         return Survey(video, heard, start_s, end_s - start_s, is_picture, width * height, aspect)
 

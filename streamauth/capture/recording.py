@@ -13,13 +13,14 @@ from av.video.reformatter import VideoReformatter
 
 from streamauth.arrays import RATE_HZ, Array
 from streamauth.capture.channels import Mixer
-from streamauth.capture.media import check_length, opened, survey
+from streamauth.capture.media import check_length, check_size, decoder_limits, opened, pixel_limit, survey
 from streamauth.capture.upright import upright
 from streamauth.chunks import Batch, Picture, Sound
 from streamauth.errors import MediaError
 
 _SHORTEST_FRAME_S = 1 / 65  # Slow-motion video is thinned to about 60 frames a second.
 _THREADED_PIXELS = 1280 * 720  # From here on, decoding takes far longer than scoring.
+_LEAST_RATE_HZ = 1000  # A lower one makes one frame of sound into hours.
 _AUDIBLE = 1e-3
 _DAMAGED_PACKETS = 10  # A recording that was cut out of a stream starts with a few that cannot be decoded.
 
@@ -49,34 +50,49 @@ class Recording:
                     yield Batch(picture.time_s, [picture])
                     picture = next(pictures, None)
 
-    def _decoded(self, track: int, threads: int = 1) -> Iterator[Any]:
+    def _decoded(self, track: int, threads: int = 1) -> Iterator[tuple[Any, Any]]:
+        """Each frame, with its decoder."""
         with opened(self.path) as container:
-            codec = container.streams[track].codec_context
+            codec: Any = container.streams[track].codec_context
             codec.thread_type, codec.thread_count = "AUTO", threads
+            codec.options = decoder_limits(self._survey.is_picture)
             good = bad = 0
             for packet in container.demux(container.streams[track]):
                 try:
                     frames = packet.decode()
-                except av.InvalidDataError:
+                except (av.InvalidDataError, av.ArgumentError) as error:
+                    if track == self._survey.video:
+                        self._check_refused_size(codec, error)
                     bad += 1
-                    if bad > _DAMAGED_PACKETS + good // 50:
+                    if isinstance(error, av.ArgumentError) or bad > _DAMAGED_PACKETS + good // 50:
                         raise
                     continue
                 good += len(frames)
-                yield from frames
+                yield from ((frame, codec) for frame in frames)
             if not good and (bad or self._survey.is_picture):
                 raise MediaError(f"{self.path} is damaged: nothing in it can be decoded.")
+
+    def _check_refused_size(self, codec: Any, error: Exception) -> None:
+        """Some decoders keep the size that they refused, and the others forget it."""
+        check_size(self.path, codec.width, codec.height, self._survey.is_picture)
+        if isinstance(error, av.ArgumentError) and not codec.width:
+            megapixels = pixel_limit(self._survey.is_picture) / 1e6
+            raise MediaError(
+                f"{self.path} has a frame that is past the limit of {megapixels:.0f} megapixels, or damaged."
+            )
 
     def pictures(self) -> Generator[Picture, None, None]:
         """Upright frames, in order of time."""
         if self._survey.video is None:
             return
         converter, last_s = VideoReformatter(), -1.0
-        for frame in self._decoded(self._survey.video, self._threads):
+        for frame, codec in self._decoded(self._survey.video, self._threads):
+            check_size(self.path, frame.width, frame.height, self._survey.is_picture)
             time_s = max(last_s + 0.04 if frame.time is None else frame.time - self._survey.start_s, 0.0)
             if time_s - last_s >= _SHORTEST_FRAME_S:
                 check_length(self.path, time_s)
-                yield Picture(last_s := time_s, upright(frame, self._survey.pixel_aspect, converter), self._is_cropped)
+                aspect = self._survey.pixel_aspect or float(codec.sample_aspect_ratio or 1)
+                yield Picture(last_s := time_s, upright(frame, aspect, converter), self._is_cropped)
             if self._survey.is_picture:
                 return
 
@@ -93,9 +109,13 @@ class Recording:
 
     def _sounds(self, track: int) -> Generator[Sound, None, None]:
         resampler, form, start_s, mix = av.AudioResampler(), None, 0.0, Mixer()
-        for frame in chain(self._decoded(track), [None]):
+        for frame, _ in chain(self._decoded(track), [(None, None)]):
             if frame is not None:
                 if form != (form := (frame.format.name, frame.layout.name, frame.rate)):
+                    if frame.rate < _LEAST_RATE_HZ:
+                        raise MediaError(
+                            f"{self.path} has sound at {frame.rate} Hz, under the limit of {_LEAST_RATE_HZ}."
+                        )
                     resampler = av.AudioResampler("fltp", "stereo" if frame.layout.nb_channels > 1 else "mono", RATE_HZ)
                 # Follow the stamps across a late start or a gap, but not their rounding.
                 if frame.time is not None and frame.time - self._survey.start_s > start_s + 0.03:
