@@ -10,11 +10,13 @@ from streamauth.assets import model
 from streamauth.features.aligner import Aligner, Fit
 from streamauth.features.detector import Detector, cascade
 from streamauth.features.geometry import eye_distance_px, pose_of
+from streamauth.features.surroundings import Surroundings
 
 # The presence needed to take up a face on a guess, and to take one up from the detector or keep it.
 _GUESSED, _HELD = 0.8, 0.4
 _BANDS = ((0.36, 1.0), (0.2, 0.44), (0.115, 0.25))  # Face widths as shares of the picture, cheapest to search first.
 _SEARCH_EVERY_S, _RETRY_EVERY_S, _RIVALS_EVERY_S = 0.15, 0.12, 2.0
+_GLANCE_EVERY_S = 0.2
 _RIVAL_SIZE, _SMALLEST = 0.75, _BANDS[-1][0]
 _WIDTH_IN_EYES = 2.7
 
@@ -42,7 +44,7 @@ class Tracker:
         self._aligner, self._detect = shipped_aligner(), detector or cascade()
         self._shape: Array | None = None
         self._seen_s = self._retried_s = self._searched_s = -np.inf
-        self._rivals_due_s = 0.0
+        self._surroundings, self._rivals_due_s, self._glanced_s = Surroundings(), 0.0, -np.inf
         self._searches = 0
         self.has_rival = False
         """Whether the last look around found a second face about as large as the tracked one."""
@@ -53,10 +55,20 @@ class Tracker:
             fit = self._search(picture, time_s)
         if fit is not None:
             self._shape, self._seen_s = fit.shape, time_s
-            if time_s >= self._rivals_due_s:
-                self.has_rival = self._finds_rival(picture, fit.shape)
-                self._rivals_due_s = time_s + _RIVALS_EVERY_S / (5 if self.has_rival else 1)
+            if time_s >= self._rivals_due_s or time_s - self._glanced_s >= _GLANCE_EVERY_S - 0.006:
+                self._look_around(picture, fit.shape, time_s)
         return fit
+
+    def _look_around(self, picture: Array, shape: Array, time_s: float) -> None:
+        """Searching for a second face is costly, so between regular searches it takes a change that could be one."""
+        self._glanced_s = time_s
+        smallest_px = max(_RIVAL_SIZE * self._width_px, _SMALLEST * _side_px(picture))
+        has_changed = self._surroundings.have_changed(picture, shape, self._width_px, smallest_px)
+        if has_changed or self.has_rival or time_s >= self._rivals_due_s:
+            self.has_rival = self._finds_rival(picture, shape, smallest_px)
+            # A face that has just come may be blurred or turned, so it gets a second search.
+            self._rivals_due_s = time_s + (_GLANCE_EVERY_S - 0.006 if has_changed else _RIVALS_EVERY_S)
+            self._surroundings.accept()
 
     @property
     def _width_px(self) -> float:
@@ -98,9 +110,8 @@ class Tracker:
         centre = picture.shape[1] / 2, picture.shape[0] * 0.45
         return self._take_up(picture, [np.column_stack([np.eye(2) * size * side, centre]) for size in guesses])
 
-    def _finds_rival(self, picture: Array, shape: Array) -> bool:
+    def _finds_rival(self, picture: Array, shape: Array, smallest_px: float) -> bool:
         size = eye_distance_px(pose_of(shape))
-        smallest_px = max(_RIVAL_SIZE * self._width_px, _SMALLEST * _side_px(picture))
         poses = self._detect(picture, smallest_px, max(picture.shape), hidden=shape)
         rival = self._take_up(
             picture, [pose for pose in poses if np.linalg.norm(pose[:, 2] - shape[:2].mean(0)) > size]

@@ -36,6 +36,10 @@ class Challenge:
         """How often the words were checked. Until the first time, nobody could have been accepted."""
         self.result: Result | None = None
 
+    @property
+    def has_heard_speech(self) -> bool:
+        return self._take.speech_s > _LEAST_WORD_S
+
     def push(self, batch: Batch) -> Iterator[Reading]:
         for moment, scene in self._engine.senses.push(batch):
             reading, self._time_s = self._engine.step(moment, scene), moment.time_s
@@ -43,7 +47,7 @@ class Challenge:
             self._match = reading if reading.accepted else self._match
             if scene.fault:
                 self._match = None
-            if scene.is_afresh and self._take.speech_s > _LEAST_WORD_S:
+            if scene.is_afresh and self.has_heard_speech:
                 self.result = self._refusal(self._shortfall or Reason.FACE_CHANGED)
             elif scene.is_afresh:
                 self._take, self._match = Take(), None
@@ -72,7 +76,9 @@ class Challenge:
             return
         phones = take.on_clock(phones)
         start_s, end_s = spoken_span_s(phones)
-        if take.longest_unseen_s(start_s, end_s) > _MOST_UNSEEN_S:
+        if take.had_second_face(start_s, end_s):
+            self.result = self._refusal(Reason.TWO_FACES)
+        elif take.longest_unseen_s(start_s, end_s) > _MOST_UNSEEN_S:
             self.result = self._refusal(self._engine.main_trouble() or Reason.UNCLEAR)
         elif not agreement(take.lips, phones, model("lips"), offsets_around(self._delay_s)).max() >= LEAST_AGREEMENT:
             self.result = self._refusal(Reason.LIPS)

@@ -8,6 +8,7 @@ from streamauth.features.moment import Moment
 from streamauth.features.spectrum import HOP_S
 from streamauth.liveness.lips import LipTrack
 from streamauth.liveness.words import Phone
+from streamauth.reasons import Reason
 
 _CONTEXT_FRAMES = 35
 
@@ -20,6 +21,7 @@ class Take:
         self._times_s: list[float] = []
         self._spoken: list[int] = []
         self._seen_s: list[float] = []
+        self._two_faces_s: list[float] = []
 
     def add(self, moment: Moment, scene: Scene) -> None:
         if (sound := moment.sound) is not None:
@@ -30,6 +32,8 @@ class Take:
             self.last_speech_s = self._times_s[self._spoken[-1]] if self._spoken else -np.inf
         if scene.landmarks is not None and scene.sight_trouble is None:
             self._seen_s.append(moment.time_s)
+        if scene.sight_trouble is Reason.TWO_FACES:
+            self._two_faces_s.append(moment.time_s)
         if moment.face:
             self.lips.add(moment.time_s, moment.face)
 
@@ -45,6 +49,9 @@ class Take:
         times_s = np.array(self._times_s[self._first_frame() :])
         places = np.arange(len(times_s)) * HOP_S
         return [Phone(name, *np.interp(span, places, times_s).tolist()) for name, *span in phones]
+
+    def had_second_face(self, start_s: float, end_s: float) -> bool:
+        return any(start_s <= time_s <= end_s for time_s in self._two_faces_s)
 
     def longest_unseen_s(self, start_s: float, end_s: float) -> float:
         """The longest stretch of this time without a clear view of the face alone."""
