@@ -21,7 +21,9 @@ from streamauth.gui.display import check_display, has_display
 from streamauth.liveness.lips import LEAST_AGREEMENT, MOST_OFFSET_S, agreement, offsets_around
 from streamauth.liveness.take import Take
 from streamauth.login.login import Login
+from streamauth.runtime.erasure import has_voice
 from streamauth.runtime.loop import Source, run
+from streamauth.store.rotation import is_rotating
 
 PHRASE = "five one four nine two seven"
 _LISTEN_S = 9.0
@@ -48,17 +50,51 @@ def _window(site: Authenticator) -> str:
 
 
 def _models(site: Authenticator) -> str:
+    site.refresh()
     if mute := [stream.name for stream in site.rig.streams if stream.calibration is None]:
         raise SettingsError(f"{', '.join(mute)} has no say. Run 'streamauth calibrate MANIFEST'.")
     return f"Streams: {', '.join(stream.name for stream in site.rig.streams)}."
 
 
 def _store(site: Authenticator) -> str:
-    people = site.people()
-    Login(site).warm_up()
-    if lost := [person.name for person in people if person.needs_enrolment]:
-        raise StoreError(f"These must enrol again, with --replace: {', '.join(lost)}.")
+    people, troubles = site.people(), []
+    Login(site).warm_up()  # This rebuilds what it can.
+    records = site.store.people.records()
+    for names, advice in (
+        ([p.name for p in people if p.needs_enrolment], "These must enrol again, with --replace"),
+        (
+            [p.name for p in people if "templates" in (p.damaged or "") and not p.needs_enrolment],
+            "The templates of these were damaged, and are now rebuilt. Check the disk",
+        ),
+        (
+            [record.name for record in records if record.has_sample and not site.store.people.sample(record)],
+            "The samples of these are damaged. Enrol them again with --replace, or import them",
+        ),
+        ([p.name for p in people if "PIN" in (p.damaged or "")], "Set the PIN and account of these again"),
+    ):
+        troubles += [f"{advice}: {', '.join(names)}."] * bool(names)
+    if is_rotating(site.store.database):
+        troubles.append("A rotation of the key is unfinished. If none is running, run 'streamauth key rotate'.")
+    if troubles:
+        raise StoreError(" ".join(troubles))
     return f"{len(people)} in {site.store.database.backend.name}."
+
+
+def _retention(site: Authenticator) -> str:
+    if not site.store.database.exists():
+        return "Nothing is stored yet."
+    settings, records, troubles = site.settings, site.store.people.records(), []
+    if not settings.match_voice and (count := sum(has_voice(site.roster, record) for record in records)):
+        troubles.append(f"match_voice is off, but the voices of {count} are stored. Run 'streamauth erase voices'.")
+    if not settings.keep_samples and (count := sum(record.has_sample for record in records)):
+        troubles.append(f"keep_samples is off, but the samples of {count} are stored. Run 'streamauth erase samples'.")
+    days, overdue = site.store.audit.retention()
+    if (wanted := settings.audit_days or days) < days:
+        troubles.append(f"The store keeps its log for {days} days. Run 'streamauth audit --keep-days {wanted}'.")
+    if troubles:
+        raise StoreError(" ".join(troubles))
+    older = f" By this machine's date {overdue} entries are older: 'streamauth audit --prune' erases them."
+    return f"The audit log is kept for {days} days.{older * bool(overdue)}"
 
 
 def _permissions(site: Authenticator) -> str:
@@ -147,7 +183,7 @@ def _offset(site: Authenticator, take: Take) -> Finding:
 
 
 def examine(site: Authenticator, devices: Callable[[], Source], say: Callable[[str], None]) -> Iterator[Finding]:
-    for check in (_libraries, _window, _models, _store, _permissions):
+    for check in (_libraries, _window, _models, _store, _retention, _permissions):
         try:
             yield Finding(check.__name__[1:], "ok", check(site))
         except StreamAuthError as error:

@@ -38,6 +38,12 @@ class Home:
         other = Home.locate(folder)
         return replace(self, settings=other.settings, key=other.key, database=other.database)
 
+    def fingerprint(self, models: str | None) -> list[tuple[Path, int, int]]:
+        """It changes with the calibration, and with any model or card, whether fetched or in the folder `models`."""
+        folder = self.models if models is None else Path(models).expanduser()
+        paths = [self.calibration, *sorted(folder.glob("*.onnx")), *sorted(folder.glob("*.toml"))]
+        return [(path, (status := path.stat()).st_size, status.st_mtime_ns) for path in paths if path.exists()]
+
 
 def make_private_folder(folder: Path) -> None:
     if not folder.is_dir():

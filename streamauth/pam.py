@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 from streamauth.errors import ServiceError
+from streamauth.login import seat
 from streamauth.login.protocol import DEFAULT_SOCKET, ask
 
 _REFUSED = 1
@@ -22,6 +23,7 @@ def _options(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--socket", default=DEFAULT_SOCKET)
     parser.add_argument("--owner", default="root")
     parser.add_argument("--timeout", type=float, default=18)
+    parser.add_argument("--desktop", action="store_true")
     parser.add_argument("--pin", choices=["second", "alone"])
     return parser.parse_args(arguments)
 
@@ -36,12 +38,8 @@ def _pam_variables() -> dict[str, str]:
 
 
 def _is_remote(variables: dict[str, str]) -> bool:
-    """Whoever sits at the camera must not let in someone who is elsewhere, as with sudo inside ssh."""
+    """A server that was started from a local session passes that session on to its callers."""
     if variables.get("PAM_RHOST") or variables.get("SSH_CONNECTION") or variables.get("PAM_SERVICE") == "sshd":
-        return True
-    number = Path("/proc/self/sessionid")
-    record = Path("/run/systemd/sessions", number.read_text().strip() if number.exists() else "none")
-    if record.exists() and "REMOTE=1" in record.read_text().splitlines():
         return True
     pid = os.getppid()
     while pid > 1:
@@ -52,13 +50,21 @@ def _is_remote(variables: dict[str, str]) -> bool:
     return False
 
 
+def _check_local(variables: dict[str, str], trust_desktop: bool) -> None:
+    """Whoever sits at the camera must not let in someone who is elsewhere, as with sudo inside ssh."""
+    service, tty = variables.get("PAM_SERVICE", ""), variables.get("PAM_TTY", "")
+    if _is_remote(variables) or not seat.is_at_seat(seat.whereabouts(), service, tty, trust_desktop):
+        raise ServiceError("No face login: nothing proves that this request comes from this machine's own screen.")
+
+
 def _is_accepted(arguments: list[str]) -> bool:
     options, variables = _options(arguments), _pam_variables()
     if not sys.flags.isolated:
         raise ServiceError("Run the client with 'python -I', or the user's environment could replace it.")
     account = variables.get("PAM_USER")
-    if variables.get("PAM_TYPE") != "auth" or not account or _is_remote(variables):
+    if variables.get("PAM_TYPE") != "auth" or not account:
         return False
+    _check_local(variables, options.desktop)
     request = {"action": "pin" if options.pin == "alone" else "login", "account": account}
     if options.pin:
         request["pin"] = sys.stdin.buffer.read(512).partition(b"\0")[0].decode()
@@ -66,7 +72,9 @@ def _is_accepted(arguments: list[str]) -> bool:
     answer = ask(options.socket, owners, request, lambda text: print(text, flush=True), options.timeout)
     if answer.get("accepted") is not True:
         print(answer.get("reason", "Refused."))
-    return answer.get("accepted") is True and answer.get("account") == account
+        return False
+    _check_local(variables, options.desktop)  # The screen may have gone to another session meanwhile.
+    return answer.get("account") == account
 
 
 def main() -> int:

@@ -30,6 +30,7 @@ class Reason(Enum):
     WRONG_WORDS = "The words were not the ones asked for."
     LIPS = "The lips did not move in step with the words."
     FACE_CHANGED = "The face did not stay in view throughout."
+    INTERRUPTED = "The login was interrupted. Try again."
     PIN = "The PIN is right."
     WRONG_PIN = "The name or PIN is wrong."
     NEEDS_PIN = "This site asks for a PIN as well."

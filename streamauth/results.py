@@ -61,7 +61,11 @@ class Person:
     speech_s: float
     has_sample: bool
     needs_enrolment: bool
-    """The streams have changed, and no sample was kept from which to rebuild the templates."""
+    """Their templates are out of date or damaged, and there is no sound sample from which to rebuild them."""
     has_pin: bool = False
     account: str | None = None
     """The Unix account that this person may log in to."""
+    damaged: str | None = None
+    """What of theirs is damaged in the store: ``templates``, ``PIN and account``, or both with a comma between."""
+    keypad_name: str | None = None
+    """What reaches them, and nobody else, at the kiosk's keypad. None without a PIN."""

@@ -38,7 +38,7 @@ class Settings(BaseModel):
     phrase_slots: list[list[str]] = Field(default=[list("0123456789")] * 6, min_length=3, max_length=12)
     kiosk_name: str | None = Field(default=None, min_length=1, max_length=200)
     kiosk_command: list[str] | None = Field(default=None, min_length=1)
-    audit_days: int = Field(default=90, ge=1, le=3650)
+    audit_days: int | None = Field(default=None, ge=1, le=3650)
 
     @property
     def stream_names(self) -> list[str]:

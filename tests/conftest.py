@@ -1,8 +1,11 @@
+import io
+import math
 import os
 import shutil
 import sys
 import threading
 import time
+import uuid
 from pathlib import Path
 
 import pytest
@@ -13,6 +16,8 @@ from streamauth import Authenticator, DeviceError
 from streamauth.gui.launch import application
 from streamauth.runtime.process import use_one_core
 from streamauth.simulation.script import clip_path
+from streamauth.store import backends, steady
+from streamauth.store.people import read_enrolment
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -55,6 +60,56 @@ def site(cast, home):
     """A copy of `cast`, in STREAMAUTH_HOME."""
     shutil.copytree(cast.home.key.parent, home)
     return Authenticator()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def address(request):
+    """The `store` setting: None, and then a new PostgreSQL database."""
+    if request.param == "sqlite":
+        return None
+    server = os.environ.get("STREAMAUTH_TEST_POSTGRES")
+    require(server, "needs a PostgreSQL address in STREAMAUTH_TEST_POSTGRES")
+    import psycopg
+
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{server}/{name}"
+
+
+@pytest.fixture
+def fleet(address, site, cast):
+    """Makes kiosks that share one store, in which the cast is enrolled."""
+    if address:
+        site.home.settings.write_text(f'store = "{address}"\n')
+        with site.store.database.transaction() as transaction:
+            for person in (A, B):
+                Authenticator().store.people.save(read_enrolment(transaction, person), None)
+
+    def kiosk(**settings):
+        made = Authenticator(**settings)
+        made.rig, made.word_checker = cast.rig, cast.word_checker
+        return made
+
+    return kiosk
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Real time, as the store sees it, stands still until `clock[0]` is moved on. `clock[1]` sets the server's date."""
+    now, uptime_s, date_s = [0, 0], math.ceil(steady.now_s()) + 60, math.ceil(time.time()) + 60
+    monkeypatch.setattr(steady, "now_s", lambda: uptime_s + now[0])
+    monkeypatch.setattr(backends.PostgreSQL, "server_s", lambda *_: date_s + now[0] + now[1])
+    return now
+
+
+@pytest.fixture
+def typing(command, monkeypatch):
+    def run(text, *arguments):
+        monkeypatch.setattr("sys.stdin", io.StringIO(text + "\r\n"))
+        return command(*arguments)
+
+    return run
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ import av
 import numpy as np
 import pytest
 import soxr
+from sqlalchemy import text
 
 from streamauth.capture.recording import Recording, read_sound
 from streamauth.capture.replay import Replay
@@ -21,10 +22,12 @@ from streamauth.runtime.attempt import attempt
 from streamauth.runtime.loop import run
 from streamauth.simulation.clips import Clip
 from streamauth.simulation.script import CAST_PHRASE, clip_path
+from streamauth.store.counters import Subject
 
 ROOT = Path(__file__).parent.parent
 A, B = "Simulated A", "Simulated B"
 RATE = 16000
+PIN, OTHER_PIN, PASSPHRASE = "482915", "739104", "correct horse battery"
 
 
 def require(condition, reason):
@@ -128,6 +131,26 @@ def write(
 def scripted(site, name="login", phrase=CAST_PHRASE, speed=0):
     """A login at which one of the cast's clips turns up."""
     return Login(site, phrases=lambda: phrase, devices=lambda: Replay([Recording(clip_path(name))], speed))
+
+
+def log_in(login, name=A, pin=None):
+    return login.run(name, lambda _: None, lambda: pin)
+
+
+def fail(site, kind="look", name=A, times=1):
+    """Returns the wait that the last one met."""
+    for _ in range(times):
+        ticket = site.store.counters.reserve(Subject(kind, name))
+        if not ticket.wait_s:
+            site.store.counters.settle(ticket, "failure")
+    return ticket.wait_s
+
+
+def sql(site, statement, **values):
+    """Changes or reads the tables behind the store's back."""
+    with site.store.database.backend.engine.begin() as connection:
+        result = connection.execute(text(statement), values)
+        return result.all() if result.returns_rows else None
 
 
 def settle(condition):

@@ -3,70 +3,18 @@
 import csv
 import io
 import json
-import os
-import time
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from sqlalchemy import select
-from support import A, B, clip, require, scripted
+from support import PIN, A, B, clip, fail, log_in, scripted
 
 from streamauth import Authenticator, DeviceError, Login, Reason, SettingsError, StoreError
 from streamauth.chunks import Batch
 from streamauth.login.pins import set_pin
 from streamauth.simulation.script import clip_path
-from streamauth.store import counters, schema
 from streamauth.store.backup import export_people, import_people
 from streamauth.store.counters import Subject
-from streamauth.store.people import read_enrolment
-
-PIN = "135790"
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def fleet(request, site):
-    """Makes kiosks that share one store, in which the cast is enrolled."""
-    if request.param == "postgresql":
-        address = os.environ.get("STREAMAUTH_TEST_POSTGRES")
-        require(address, "needs a PostgreSQL address in STREAMAUTH_TEST_POSTGRES")
-        import psycopg
-
-        name = f"test_{uuid.uuid4().hex}"
-        with psycopg.connect(f"{address}/postgres", autocommit=True) as server:
-            server.execute(f"CREATE DATABASE {name}")
-        site.home.settings.write_text(f'store = "{address}/{name}"\n')
-        with site.store.database.transaction() as transaction:
-            for person in (A, B):
-                Authenticator().store.people.save(read_enrolment(transaction, person), None)
-
-    def kiosk(**settings):
-        made = Authenticator(**settings)
-        made.rig, made.word_checker = site.rig, site.word_checker
-        return made
-
-    return kiosk
-
-
-@pytest.fixture
-def clock(monkeypatch):
-    now = [time.time()]
-    monkeypatch.setattr(counters, "time", type("Clock", (), {"time": lambda: now[0]}))
-    return now
-
-
-def log_in(login, name=A, pin=None):
-    return login.run(name, lambda _: None, lambda: pin)
-
-
-def fail(site, kind="look", name=A, times=1):
-    """Returns the wait that the last one met."""
-    for _ in range(times):
-        ticket = site.store.counters.reserve(Subject(kind, name))
-        if not ticket.wait_s:
-            site.store.counters.settle(ticket, "failure")
-    return ticket.wait_s
 
 
 def test_a_login_by_name_or_by_walking_up(fleet):
@@ -136,10 +84,20 @@ def test_a_device_fault_is_not_counted(site, clock):
 def test_walking_up_is_limited_per_kiosk_and_never_for_good(fleet, clock):
     lobby, door = fleet(kiosk_name="lobby"), fleet(kiosk_name="door")
     for _ in range(60):
-        clock[0] += 300
+        clock[0] += fail(lobby, "kiosk", "lobby")
         fail(lobby, "kiosk", "lobby")
-    assert log_in(scripted(lobby), None).wait_s == 300
+    assert 0 < log_in(scripted(lobby), None).wait_s <= 300
     assert log_in(scripted(door), None)
+    clock[0] += 3600
+    assert [fail(lobby, "kiosk", "lobby") for _ in range(6)] == [0] * 5 + [30]
+
+
+def test_an_insiders_success_gives_no_new_tries_at_walking_up(fleet, clock):
+    lobby = fleet(kiosk_name="lobby")
+    fail(lobby, "kiosk", "lobby", times=4)
+    assert log_in(scripted(lobby), None)
+    assert log_in(scripted(lobby), None)
+    assert [fail(lobby, "kiosk", "lobby") for _ in range(2)] == [0, 30]
 
 
 def test_a_pin_is_off_until_set_and_has_its_own_count(fleet, clock):
@@ -170,15 +128,6 @@ def test_a_pin_as_the_second_factor(site):
     assert Login(strict).with_pin(A, PIN).reason is Reason.NEEDS_LOOK
 
 
-@pytest.fixture
-def typing(command, monkeypatch):
-    def run(text, *arguments):
-        monkeypatch.setattr("sys.stdin", io.StringIO(text + "\r\n"))
-        return command(*arguments)
-
-    return run
-
-
 def test_someone_with_only_a_pin_and_the_audit_log(fleet, typing, command):
     assert typing(PIN, "pin", "=Guest")[0] == 0
     assert "PIN only" in command("list")[1]
@@ -193,15 +142,6 @@ def test_someone_with_only_a_pin_and_the_audit_log(fleet, typing, command):
     assert list(csv.DictReader(io.StringIO(command("audit", "--csv")[1])))[2]["person"] == "'=Guest"
 
 
-def test_the_audit_log_is_kept_no_longer_than_the_limit(site, monkeypatch):
-    later = time.time() + 91 * 86400
-    monkeypatch.setattr(time, "time", lambda: later)
-    assert list(site.store.audit.entries()) == []
-    site.store.audit.note("something")
-    with site.store.database.transaction() as transaction:
-        assert len(transaction.connection.execute(select(schema.audit)).all()) == 1
-
-
 def test_enrolment_and_removal_reach_a_running_kiosk(fleet):
     running = scripted(fleet())
     assert log_in(running, None)
@@ -209,11 +149,6 @@ def test_enrolment_and_removal_reach_a_running_kiosk(fleet):
     assert not log_in(running, None)
     fleet().enroll("Back again", clip_path("a"))
     assert log_in(running, None).person == "Back again"
-
-
-def test_removal_during_an_attempt_refuses_it(site):
-    removed = []
-    assert not scripted(site).run(None, lambda _: removed or removed.append(Authenticator().remove(A)))
 
 
 def test_an_unreachable_database_refuses_without_showing_its_password(site, command):

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 from fakes import FakeCamera, FakePortAudio, live_source
-from support import A, B, film, python, require, scripted, sound
+from support import PIN, A, B, film, python, require, scripted, sound
 
 from streamauth import Login, ServiceError
 from streamauth.capture.recording import Recording
@@ -32,6 +32,15 @@ from streamauth.login import service
 from streamauth.login.accounts import bind_account
 
 ME = getpass.getuser()
+# The client as it ships, on a machine whose logind gives these answers.
+CLIENT = """
+import sys
+from streamauth import pam
+from streamauth.login import seat
+own = seat.Session(1000, "user", "seat0", True, False) if {at_seat} else None
+seat.whereabouts = lambda: seat.Whereabouts([own] if own else [], own, 1000, 1000, "tty1")
+sys.exit(pam.main())
+"""
 
 
 @pytest.fixture
@@ -121,8 +130,9 @@ def authenticate(site, path):
     class Conversation(ctypes.Structure):
         _fields_ = (("function", converse), ("data", ctypes.c_void_p))
 
-    def run(options="", host=None, variable=None, typed=None, user=ME):
-        line = f"{'expose_authtok' * bool(typed)} quiet stdout {sys.executable} -I -m streamauth.pam"
+    def run(options="", host=None, variable=None, typed=None, user=ME, at_seat=True):
+        (client := path.parent / "client.py").write_text(CLIENT.format(at_seat=at_seat))
+        line = f"{'expose_authtok' * bool(typed)} quiet stdout {sys.executable} -I {client}"
         (path.parent / "test").write_text(f"auth required pam_exec.so {line} --socket {path} --owner {ME} {options}\n")
         shown, handle = [], ctypes.c_void_p()
 
@@ -158,6 +168,24 @@ def test_pam_admits_a_genuine_attempt_and_shows_the_phrase(site, path, authentic
         assert not authenticate("--help")[0]
 
 
+def test_pam_refuses_what_no_session_vouches_for_before_the_camera_starts(site, path, authenticate):
+    with serving(scripted(site), path):
+        admitted, shown = authenticate(at_seat=False)
+        assert (admitted, "nothing proves" in shown, CAST_PHRASE in shown) == (False, True, False)
+        assert not authenticate("--desktop", at_seat=False)[0]
+
+
+def test_an_account_that_changes_hands_during_an_attempt_stays_shut(site, path):
+    def devices():
+        bind_account(site, A, None)
+        bind_account(site, B, ME)
+        return scripted(site).source()
+
+    bind_account(site, A, ME)
+    with serving(Login(site, lambda: CAST_PHRASE, devices), path), pytest.raises(ServiceError, match="someone else"):
+        request(path, action="login", account=ME)
+
+
 def test_pam_refuses_a_stranger_a_locked_person_and_a_stopped_service(site, path, authenticate):
     with serving(scripted(site, "intruder"), path):
         assert authenticate() == (False, f"Look at the camera and say: {CAST_PHRASE}\nYou were not recognised.")
@@ -183,9 +211,9 @@ def test_pam_refuses_when_the_camera_hangs(site, path, authenticate, monkeypatch
 
 
 def test_pam_with_a_pin(site, path, authenticate):
-    set_pin(site.store, A, "135790")
+    set_pin(site.store, A, PIN)
     with serving(scripted(site), path):
-        assert authenticate("--pin alone", typed="135790")[0]
+        assert authenticate("--pin alone", typed=PIN)[0]
         assert not authenticate("--pin alone", typed="135791")[0]
 
 

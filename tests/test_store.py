@@ -7,7 +7,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from support import A, B, clip, python, wait_for, write
+from support import A, B, clip, python, sql, wait_for, write
 
 from streamauth import Authenticator, EnrolmentError, StoreError, UnknownPersonError
 from streamauth.runtime.samples import merged
@@ -16,11 +16,6 @@ from streamauth.store import backends, schema
 from streamauth.store.people import Enrolment
 
 VISIT = clip_path("visit")
-
-
-def sql(site, statement, *values):
-    with closing(sqlite3.connect(site.home.database)) as connection, connection:
-        return connection.execute(statement, values).fetchall()
 
 
 def test_reading_an_empty_home_creates_nothing(home):
@@ -66,7 +61,7 @@ def test_an_attempt_leaves_nothing_behind(site, home):
 
 
 def test_removing_erases(site):
-    sealed = sql(site, "SELECT sample FROM people WHERE name = ?", A)[0][0]
+    sealed = sql(site, "SELECT sample FROM people WHERE name = :name", name=A)[0][0]
     site.remove(A)
     stored = site.home.database.read_bytes()
     assert A.encode() not in stored
@@ -86,8 +81,12 @@ def test_removing_erases(site):
 )
 def test_a_tampered_or_swapped_template_is_refused(site, statement):
     sql(site, statement)
-    with pytest.raises(StoreError, match="tampered"):
-        site.identify(VISIT)
+    sql(
+        site, "UPDATE people SET sample = (SELECT sample FROM people AS p WHERE p.id != people.id) WHERE name = :a", a=A
+    )
+    assert not site.identify(VISIT)
+    with pytest.raises(EnrolmentError, match="tampered"):
+        site.verify(A, VISIT)
 
 
 def test_a_missing_or_wrong_key_is_named_and_never_replaced(site):
@@ -180,7 +179,7 @@ def test_templates_are_rebuilt_from_the_sample_when_a_stream_changes(site):
 
 def test_without_a_sample_a_changed_stream_needs_a_new_enrolment(site):
     Authenticator(keep_samples=False).enroll(A, clip_path("a"), mode="replace")
-    assert sql(site, "SELECT sample FROM people WHERE name = ?", A) == [(None,)]
+    assert sql(site, "SELECT sample FROM people WHERE name = :name", name=A) == [(None,)]
     assert site.verify(A, VISIT)
     with pytest.raises(EnrolmentError, match="nothing to add to"):
         site.enroll(A, VISIT, mode="add")

@@ -95,6 +95,9 @@ def make_parser() -> argparse.ArgumentParser:
 
     listing = command("list", "people:list_people", "list the enrolled people", json=True)
     command("remove", "people:remove", "erase a person").add_argument("name", metavar="NAME")
+    erase = command("erase", "people:erase", "erase stored voices or samples, and keep the rest")
+    erase.add_argument("part", choices=["voices", "samples"])
+    erase.add_argument("name", metavar="NAME", nargs="?", help="default: everyone's")
 
     login = command("login", "logins:login", "log someone in: a fresh phrase, liveness and lockout", json=True)
     login.add_argument("name", metavar="NAME", nargs="?", help="default: whoever it is")
@@ -120,8 +123,14 @@ def make_parser() -> argparse.ArgumentParser:
     unlock.add_argument("name", metavar="NAME", nargs="?", help="default: this kiosk's own")
     audit = command("audit", "administration:audit", "list logins and administrative changes", json=True)
     audit.add_argument("--csv", action="store_true", help="print CSV")
+    days = partial(_count, most=3650)
+    audit.add_argument("--keep-days", metavar="N", type=days, help="set how long the store keeps its log")
+    audit.add_argument("--prune", action="store_true", help="erase what is older than that by this machine's date")
+    command("init", "administration:init", "start an empty store under a key that exists already")
     restore = command("import", "administration:import_", "add the people of an export")
-    restore.add_argument("--replace", action="store_true", help="also those who are already here")
+    restore.add_argument(
+        "--replace", action="store_true", help="also those who are already here, of whom nothing stays"
+    )
     for each in (command("export", "administration:export", "back everyone up under a passphrase"), restore):
         each.add_argument("file", metavar="FILE", type=Path)
     command("key", "administration:key", "add a key, or rotate to it").add_argument("action", choices=["add", "rotate"])

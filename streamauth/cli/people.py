@@ -1,4 +1,4 @@
-"""``enroll``, ``list`` and ``remove``."""
+"""``enroll``, ``list``, ``remove`` and ``erase``."""
 
 import json
 import sys
@@ -71,7 +71,7 @@ def list_people(options: Namespace) -> int:
     if options.json:
         print(json.dumps([asdict(person) for person in people]))
     elif people:
-        print_table(("Name", "Enrolled", "Faces", "Speech", "PIN", "Account", "State"), map(_row, people))
+        print_table(("Name", "Enrolled", "Faces", "Speech", "PIN", "Keypad", "Account", "State"), map(_row, people))
     else:
         print("Nobody is enrolled. Run 'streamauth enroll NAME'.", file=sys.stderr)
     return 0
@@ -79,21 +79,24 @@ def list_people(options: Namespace) -> int:
 
 def _row(person: Person) -> tuple[str, ...]:
     state = "needs to enrol again" if person.needs_enrolment else "ready" if person.has_sample else "ready, no sample"
+    state = state if person.enrolled_at else "PIN only"
+    if person.damaged:
+        is_mendable = person.damaged == "templates" and not person.needs_enrolment
+        state = f"damaged {person.damaged}; {'rebuilt at the next attempt' if is_mendable else state}"
     facts = (
         (person.enrolled_at[:10], str(person.portraits), f"{person.speech_s:.0f} s")
         if person.enrolled_at
         else ("",) * 3
     )
-    return (
-        person.name,
-        *facts,
-        "yes" * person.has_pin,
-        person.account or "",
-        state if person.enrolled_at else "PIN only",
-    )
+    return person.name, *facts, "yes" * person.has_pin, person.keypad_name or "", person.account or "", state
 
 
 def remove(options: Namespace) -> int:
     authenticator(options).remove(options.name)
     print(f"Removed {options.name}.")
+    return 0
+
+
+def erase(options: Namespace) -> int:
+    print(f"Erased the {options.part} of {len(authenticator(options).erase(options.part, options.name))}.")
     return 0

@@ -2,17 +2,18 @@
 
 import logging
 import math
-import unicodedata
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import Literal
 
 from streamauth.chunks import Batch, Picture
 from streamauth.errors import DeviceError, StreamAuthError
+from streamauth.features.detector import Detector
 from streamauth.features.tracker import Tracker
 from streamauth.login.login import Login
+from streamauth.login.refusals import Start
 from streamauth.reasons import Reason
 from streamauth.results import Result
 
@@ -34,15 +35,12 @@ class Screen:
     offers_pin: bool = False
 
 
-def _plain(name: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if c.isalnum())
-
-
 class Kiosk:
     def __init__(self, login: Login, grant: Callable[[Result], None]) -> None:
         """`grant` is called for each success, and raises `StreamAuthError` if it could not act on it."""
         self._login, self._grant = login, grant
         self._keys: SimpleQueue[tuple[Key, str]] = SimpleQueue()
+        self._detector: Detector | None = None
 
     def press(self, key: Key, text: str = "") -> None:
         """From any thread."""
@@ -83,7 +81,9 @@ class Kiosk:
 
     def _wait(self, batches: Iterator[Batch], is_fresh: bool) -> Generator[Screen, None, Key | None]:
         """Only looks for a face, a few times a second. Whoever stays after a result must ask for another try."""
-        tracker, offers_pin = Tracker(self._login.site.rig.detector), self._offers_pin()
+        with suppress(StreamAuthError):
+            self._detector = self._login.site.rig.detector
+        tracker, offers_pin = Tracker(self._detector), self._offers_pin()
         looked_s = seen_s = arrived_s = -math.inf
         began_s, picture = None, None
         for batch in batches:
@@ -93,7 +93,10 @@ class Kiosk:
             picture = batch.pictures[-1] if batch.pictures else picture
             is_due = batch.now_s - looked_s >= _LOOK_EVERY_S
             if is_due and (batch.pictures or batch.fault):
-                offers_pin = self._offers_pin() if batch.now_s // 5 != looked_s // 5 else offers_pin
+                if batch.now_s // 5 != looked_s // 5:
+                    with suppress(StreamAuthError):  # The next attempt meets it again, and shows it.
+                        self._login.keep_warm()
+                    offers_pin = self._offers_pin()
                 looked_s = batch.now_s
                 if batch.pictures and tracker(batch.pictures[-1].pixels, batch.now_s):
                     arrived_s, seen_s = batch.now_s if batch.now_s - seen_s > 0.7 else arrived_s, batch.now_s
@@ -132,22 +135,22 @@ class Kiosk:
         return self._login.second_factor(result, (yield from self._typed(batches, Screen("pin", "Enter your PIN"))))
 
     def _pin_alone(self, batches: Iterator[Batch]) -> Generator[Screen, None, Result | None]:
-        typed = yield from self._typed(batches, Screen("name", "Enter your name"))
+        typed = yield from self._typed(batches, Screen("name", "Enter your name", "Leave out any accents."))
         pin = typed and (yield from self._typed(batches, Screen("pin", "Enter your PIN")))
         if not typed or not pin:
             return None
-        # The screen's keyboard has neither capitals nor accents, so an account's name will do too.
-        held = self._login.site.store.credentials.everyone()
-        names = [name for name, c in held.items() if _plain(typed) in (_plain(name), c.account and _plain(c.account))]
-        return self._login.with_pin(names[0] if len(names) == 1 else typed, pin)
+        return self._login.with_pin(typed, pin, at_keypad=True)
 
     def _typed(self, batches: Iterator[Batch], screen: Screen) -> Generator[Screen, None, str | None]:
-        touched_s = None
+        start, touched_s = Start(), None
         for batch in batches:
             key, text = self._pressed()
-            touched_s = batch.now_s if touched_s is None or key else touched_s
-            if key in ("enter", "cancel") or batch.now_s - touched_s > _TYPING_S:
+            touched_s = batch.now_s if touched_s is None else touched_s
+            if start.is_before_suspend or batch.now_s - touched_s > _TYPING_S:
+                return None
+            if key in ("enter", "cancel"):
                 return text or None
+            touched_s = batch.now_s if key else touched_s
             yield screen
         return None
 

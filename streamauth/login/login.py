@@ -6,25 +6,31 @@ import math
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
+from streamauth import clock
 from streamauth.api import Authenticator
 from streamauth.errors import DeviceError
-from streamauth.login.pins import is_right_pin
+from streamauth.login.pin_attempt import try_pin
+from streamauth.login.refusals import Start, refusal, turned_away
 from streamauth.names import canonical
 from streamauth.reasons import Reason
 from streamauth.results import Result
-from streamauth.store.counters import Outcome, Subject, Ticket
-from streamauth.store.credentials import Credential
+from streamauth.store.counters import Outcome, Subject, Ticket, clear_pin_counts, reserve, settle
+from streamauth.store.credentials import read_credential
+from streamauth.store.database import Transaction
+from streamauth.store.people import enrolment_id
 
 if TYPE_CHECKING:
     from streamauth.chunks import Batch
     from streamauth.engine.senses import Scene
     from streamauth.liveness.challenge import Challenge
+    from streamauth.liveness.words import WordChecker
+    from streamauth.runtime.catalog import Rig
     from streamauth.runtime.loop import Source
 
 _DEVICES_START_S, _FAULT_S = 4.0, 0.5
+_BREAK_S, _PIN_S = 2.0, 120.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +52,17 @@ class Prompt:
         return self.scene.fault or (trouble.value if trouble and not is_starting else "")
 
 
-def _refusal(reason: Reason) -> Result:
-    return Result(False, None, 0.0, 0.0, 0.0, reason)
+@dataclass(frozen=True)
+class _Look:
+    """What a match rests on, all of which must still hold at the moment of granting."""
 
+    start: Start
+    ids: dict[str, str]
 
-def _turned_away(ticket: Ticket) -> Result:
-    return (
-        _refusal(Reason.LOCKED) if math.isinf(ticket.wait_s) else replace(_refusal(Reason.WAIT), wait_s=ticket.wait_s)
-    )
+    def objection(self, transaction: Transaction, person: str) -> Reason | None:
+        if self.start.is_before_suspend:
+            return Reason.INTERRUPTED
+        return None if person in self.ids and enrolment_id(transaction, person) == self.ids[person] else Reason.UNKNOWN
 
 
 class Login:
@@ -65,20 +74,33 @@ class Login:
     ) -> None:
         """`phrases` and `devices` are for tests and simulations. No flag, setting or variable reaches them."""
         self.site = site or Authenticator()
-        self._store, self._given_phrases, self._devices = self.site.store, phrases, devices
+        self._given_phrases, self._devices = phrases, devices
+        self._phrases: tuple[WordChecker, Callable[[], str]] | None = None
+        self._warm_rig: Rig | None = None
+        self._awaiting_pin: tuple[Result, _Look, float] | None = None
 
-    @cached_property
-    def _phrases(self) -> Callable[[], str]:
+    def _phrase_source(self) -> Callable[[], str]:
         from streamauth.login.phrases import RandomPhrases
 
-        return self._given_phrases or RandomPhrases(self.site.settings.phrase_slots, self.site.word_checker)
+        checker = self.site.word_checker  # A new one comes with new settings.
+        if self._phrases is None or self._phrases[0] is not checker:
+            self._phrases = checker, self._given_phrases or RandomPhrases(self.site.settings.phrase_slots, checker)
+        return self._phrases[1]
 
     def warm_up(self, name: str | None = None) -> None:
         """Load everything, and find any mistake in the settings, before somebody is waiting."""
         from streamauth.runtime.warmup import warm_up
 
-        _ = self._phrases, self.site.word_checker
-        warm_up(self.site.engine(name))
+        engine = self.site.engine(name)
+        self._phrase_source()
+        warm_up(engine)
+        self._warm_rig = self.site.rig
+
+    def keep_warm(self) -> None:
+        """Do so again if the models or the settings have changed since."""
+        self.site.refresh()
+        if self._warm_rig is not None and self._warm_rig is not self.site.rig:
+            self.warm_up()
 
     def source(self) -> Source:
         from streamauth.capture.live import checked_source
@@ -104,32 +126,45 @@ class Login:
         """A result of `NEEDS_PIN` names the person but accepts nobody, and goes on to `second_factor`."""
         from streamauth.liveness.challenge import Challenge
 
-        name, phrase = None if name is None else canonical(name), self._phrases()
-        checker, engine = self.site.word_checker, self.site.engine(name)
+        name, start, self._awaiting_pin = None if name is None else canonical(name), Start(), None
+        self.keep_warm()
+        engine, ids = self.site.engine_and_ids(name)
+        store, checker, phrase = self.site.store, self.site.word_checker, self._phrase_source()()
         challenge = Challenge(engine, checker, checker.words(phrase), self.site.settings.camera_delay_s)
-        subject = Subject("kiosk", self._store.audit.kiosk) if name is None else Subject("look", name)
-        if (ticket := self._store.counters.reserve(subject)).wait_s:
-            return self._noted("login", name, _turned_away(ticket))
-        outcome: Outcome = "failure"
-        person, detail = name, "abandoned"
+        self.site.note_files_in_use()
+        subject = Subject("kiosk", store.audit.kiosk) if name is None else Subject("look", name)
+        if (ticket := store.counters.reserve(subject)).wait_s:
+            return self._noted("login", name, turned_away(ticket))
         try:
-            result = yield from self._listen(batches, challenge, phrase)
-            person = result.person or name
-            result = self._vetted(result, is_walk_up=name is None)
-            outcome, detail = "success" if result.person else "failure", result.reason.code
-            return result
+            result = yield from self._listen(batches, challenge, phrase, start)
         except DeviceError:
-            # Once the words have been judged, pulling the plug must not take the attempt back.
-            outcome, detail = "failure" if challenge.hearings else "fault", Reason.DEVICE.code
+            store.counters.settle(ticket, _cut_short(challenge), "login", name, Reason.DEVICE.code)
             raise
-        finally:
-            self._store.counters.settle(ticket, outcome, "login", person, detail)
+        except BaseException:
+            store.counters.settle(ticket, "failure", "login", name, "abandoned")
+            raise
+        look, person = _Look(start, ids), result.person or name
+        with store.database.transaction(write=True) as transaction:
+            result = self._vetted(transaction, result, look, ticket)
+            outcome = _cut_short(challenge) if result.reason is Reason.INTERRUPTED else "failure"
+            settle(transaction, ticket, "success" if result.person else outcome)
+            store.audit.add(transaction, "login", person, result.reason.code)
+        if result.reason is Reason.NEEDS_PIN:
+            self._awaiting_pin = result, look, clock.now_s() + _PIN_S
+        return result
 
-    def _listen(self, batches: Iterator[Batch], challenge: Challenge, phrase: str) -> Generator[Prompt, None, Result]:
+    def _listen(
+        self, batches: Iterator[Batch], challenge: Challenge, phrase: str, start: Start
+    ) -> Generator[Prompt, None, Result]:
         """The phrase is shown, and its time starts, only once both devices deliver."""
-        first_s = working_s = deadline_s = math.nan
+        first_s = last_s = working_s = deadline_s = math.nan
         has_picture = has_sound = False
         for batch in batches:
+            # Not every system reports a suspend, and a virtual machine is not told of a pause.
+            is_broken = challenge.has_heard_speech and batch.now_s - last_s > _BREAK_S
+            if start.is_before_suspend or is_broken or batch.now_s > deadline_s + 1:
+                return refusal(Reason.INTERRUPTED)
+            last_s = batch.now_s
             first_s = batch.now_s if math.isnan(first_s) else first_s
             has_picture, has_sound = has_picture or bool(batch.pictures), has_sound or bool(batch.sounds)
             if not (has_picture and has_sound):
@@ -141,50 +176,60 @@ class Login:
             working_s = working_s if batch.fault else batch.now_s
             if batch.now_s - working_s > _FAULT_S:
                 raise DeviceError(batch.fault)
-            if batch.now_s > deadline_s + 1:  # A suspend. Whatever was said since then is too late.
-                break
             for reading in challenge.push(batch):
                 yield Prompt(phrase, max(deadline_s - reading.time_s, 0), reading.scene)
             if challenge.result is not None or batch.now_s >= deadline_s:
                 break
         return challenge.conclude()
 
-    def _vetted(self, result: Result, is_walk_up: bool) -> Result:
-        """A match still fails if the person is locked out or was removed meanwhile."""
+    def _vetted(self, transaction: Transaction, result: Result, look: _Look, ticket: Ticket) -> Result:
+        """A match still fails after a suspend, if its enrolment has changed, or if the person is locked out."""
         if result.person is None:
             return result
-        if not self._store.people.records(result.person):
-            return _refusal(Reason.UNKNOWN)
-        if is_walk_up:
-            if (ticket := self._store.counters.reserve(Subject("look", result.person))).wait_s:
-                return _turned_away(ticket)
-            self._store.counters.settle(ticket, "success")
-        return replace(result, accepted=False, reason=Reason.NEEDS_PIN) if self.site.settings.require_pin else result
-
-    def second_factor(self, look: Result, pin: str | None) -> Result:
-        if look.reason is not Reason.NEEDS_PIN or look.person is None or not pin:
-            return replace(look, accepted=False, person=None)
-        checked = self._check_pin(look.person, pin)
-        return replace(look, accepted=True, reason=Reason.MATCH) if checked else checked
-
-    def with_pin(self, name: str, pin: str) -> Result:
-        """The fallback for someone who does not use face or voice. It has its own count of failures."""
-        if self.site.settings.require_pin:
-            return self._noted("PIN", name[:200], _refusal(Reason.NEEDS_LOOK))
-        return self._check_pin(canonical(name), pin)
-
-    def _check_pin(self, name: str, pin: str) -> Result:
-        pin_hash = (self._store.credentials.of(name) or Credential()).pin_hash
-        # Guesses at names that have no PIN share one count, and what was typed stays out of the log.
-        subject, person = (
-            (Subject("pin", name), name) if pin_hash else (Subject("kiosk-pin", self._store.audit.kiosk), None)
-        )
-        if (ticket := self._store.counters.reserve(subject)).wait_s:
-            return self._noted("PIN", person, _turned_away(ticket))
-        result = Result(True, name, 0, 0, 0, Reason.PIN) if is_right_pin(pin_hash, pin) else _refusal(Reason.WRONG_PIN)
-        self._store.counters.settle(ticket, "success" if result else "failure", "PIN", person, result.reason.code)
+        if reason := look.objection(transaction, result.person):
+            return refusal(reason)
+        if ticket.subject.kind == "kiosk":
+            if (own := reserve(transaction, Subject("look", result.person))).wait_s:
+                return turned_away(own)
+            settle(transaction, own, "success")
+        if self.site.settings.require_pin:  # Half a login clears nothing, or it would buy guesses at the other half.
+            return replace(result, accepted=False, reason=Reason.NEEDS_PIN)
+        clear_pin_counts(transaction, result.person, read_credential(transaction, result.person).account)
         return result
+
+    def second_factor(self, first: Result, pin: str | None) -> Result:
+        """One try, soon after the attempt that gave `first`."""
+        awaiting, self._awaiting_pin = self._awaiting_pin, None
+        if awaiting is None or awaiting[0] is not first or first.person is None or not pin:
+            return replace(first, accepted=False, person=None)
+        (_, look, deadline_s), person = awaiting, first.person
+
+        def objection(transaction: Transaction) -> Reason | None:
+            return Reason.INTERRUPTED if clock.now_s() > deadline_s else look.objection(transaction, person)
+
+        checked = try_pin(self.site.store, person, pin, False, objection)
+        return replace(first, accepted=True, reason=Reason.MATCH) if checked else checked
+
+    def with_pin(self, name: str, pin: str, at_keypad: bool = False) -> Result:
+        """The fallback for someone who does not use face or voice. It has its own count of failures.
+
+        `at_keypad` takes any of a person's `keypad_spellings` for their name.
+        """
+        start = Start()
+        self.site.refresh()
+        if self.site.settings.require_pin:
+            return self._noted(
+                "PIN", name if self.site.store.credentials.of(name) else None, refusal(Reason.NEEDS_LOOK)
+            )
+        return try_pin(
+            self.site.store, name, pin, at_keypad, lambda _: Reason.INTERRUPTED if start.is_before_suspend else None
+        )
 
     def _noted(self, action: str, person: str | None, result: Result) -> Result:
-        self._store.audit.note(action, person, result.reason.code)
+        self.site.store.audit.note(action, person, result.reason.code)
         return result
+
+
+def _cut_short(challenge: Challenge) -> Outcome:
+    """Once the words have been judged, pulling the plug must not take the attempt back."""
+    return "failure" if challenge.hearings else "void"

@@ -117,6 +117,7 @@ class Service(socketserver.ThreadingUnixStreamServer):
             self._busy.release()
 
     def _act(self, asked: Request, account: str | None, say: Say) -> Message:
+        self._site.refresh()
         if asked.action == "list":
             return {"people": [asdict(person) for person in self._site.people()]}
         if asked.action == "bind":
@@ -133,6 +134,8 @@ class Service(socketserver.ThreadingUnixStreamServer):
             result = self._login.with_pin(name or "", asked.pin or "")
         else:
             result = self._login.run(name, _Narrator(say).login, lambda: asked.pin)
+        if result and account is not None and person_of(self._site.store, account) != name:
+            raise ServiceError(f"The account {account!r} was bound to someone else meanwhile.")
         return result.for_login() | {"account": account}
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -27,7 +28,7 @@ class Library:
         self.folder = home.models if settings.models is None else Path(settings.models).expanduser().resolve()
         # The record lies with the settings, so that it outlives the folder.
         self._record_path = home.settings.with_name("models.json")
-        self._key = str(self.folder) if self._is_named else _DEFAULT
+        self.key = str(self.folder) if self._is_named else _DEFAULT
 
     def _record(self) -> dict[str, list[str]]:
         try:
@@ -35,11 +36,21 @@ class Library:
         except (OSError, ValueError) as error:
             raise SettingsError(f"The record of installed models, {self._record_path}, is damaged.") from error
 
+    def expected(self) -> list[str] | None:
+        """None if the record does not say, or is lost."""
+        return self._record().get(self.key)
+
     def remember(self, names: list[str]) -> None:
-        """From now on the folder must hold these models. An empty list forgets it."""
+        """From now on the folder must hold these models, and need hold no others."""
         record = self._record()
-        if sorted(names) != record.get(self._key, []):
-            write_private(self._record_path, json.dumps(record | {self._key: sorted(names)}, indent=1).encode())
+        if sorted(names) != record.get(self.key):
+            write_private(self._record_path, json.dumps(record | {self.key: sorted(names)}, indent=1).encode())
+
+    def add(self, names: Iterable[str]) -> None:
+        """From now on it must hold these as well."""
+        expected = self.expected() or []
+        if new := set(names) - set(expected):
+            self.remember([*expected, *new])
 
     def present(self) -> list[Model]:
         """Every model that has a card, checked against its checksum."""
@@ -60,7 +71,7 @@ class Library:
     def models(self) -> list[Model]:
         """The `present` ones, provided that none is missing."""
         models = self.present()
-        if missing := set(self._record().get(self._key, [])) - {model.card.name for model in models}:
+        if missing := set(self.expected() or []) - {model.card.name for model in models}:
             raise SettingsError(
                 f"The model {min(missing)} is missing from {self.folder}. "
                 "Put it back, or run 'streamauth models forget' to go on without it."

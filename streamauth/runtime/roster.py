@@ -2,12 +2,15 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 
 from streamauth.arrays import Arrays, pack, unpack
-from streamauth.errors import EnrolmentError
+from streamauth.errors import EnrolmentError, SettingsError
 from streamauth.features.sample import Sample
-from streamauth.runtime.enrolment import make_templates, speech_seconds
+from streamauth.runtime.catalog import named_stream
+from streamauth.runtime.enrolment import LEAST_SPEECH_S, make_templates, speech_seconds
 from streamauth.runtime.samples import sample_from_bytes, sample_to_bytes
 from streamauth.store.people import Enrolment, People, Record, Versioned
 from streamauth.streams.base import Stream
@@ -17,51 +20,91 @@ def _packed(made: Mapping[Stream, Arrays]) -> Versioned:
     return {(stream.name, stream.version): pack(template) for stream, template in made.items()}
 
 
+@cache
+def _installed_modality(name: str) -> str | None:
+    with suppress(SettingsError):
+        return named_stream(name).modality
+    return None
+
+
 class Roster:
     def __init__(self, people: People, streams: Sequence[Stream]) -> None:
         self._people, self.streams = people, streams
 
-    def sample(self, record: Record) -> Sample:
-        return sample_from_bytes(self._people.sample(record))
+    def modality(self, name: str) -> str | None:
+        """Of a stream that need not be in use. None for one that is not installed here."""
+        return next((s.modality for s in self.streams if s.name == name), None) or _installed_modality(name)
 
-    def save(self, name: str, sample: Sample, keep_sample: bool, existing: Record | None) -> None:
+    def sample(self, record: Record) -> Sample:
+        if (stored := self._people.sample(record)) is None:
+            state = "is damaged or was tampered with" if record.has_sample else "was not kept"
+            raise EnrolmentError(f"The sample of {record.name!r} {state}. Enrol them again, with --replace.")
+        return sample_from_bytes(stored)
+
+    def save(
+        self,
+        name: str,
+        sample: Sample,
+        keep_sample: bool,
+        existing: Record | None,
+        inherits: bool = True,
+        is_addition: bool = False,
+    ) -> None:
+        """An addition erases nothing. Without `keep_sample` the old sample stays, and so does a voice not in use."""
         # Templates come from the sample as stored, so a rebuild gives the same ones.
         stored = sample_to_bytes(sample)
         sample = sample_from_bytes(stored)
         made = _packed(make_templates(sample, self.streams))
         kept = stored if keep_sample else None
-        self._people.save(Enrolment(name, len(sample.portraits), speech_seconds(sample), kept, made), existing)
+        if existing and is_addition:
+            old = self._people.enrolment(existing)
+            kept = kept or old.sample
+            if all(stream.modality == "face" for stream in self.streams):
+                made = {key: t for key, t in old.templates.items() if self.modality(key[0]) == "voice"} | dict(made)
+        new = Enrolment(name, len(sample.portraits), speech_seconds(sample), kept, made)
+        self._people.save(new, existing, inherits)
 
-    def is_stale(self, record: Record) -> bool:
-        return any(record.versions.get(stream.name) != stream.version for stream in self.streams)
+    def is_lost(self, record: Record, damaged: Collection[str]) -> bool:
+        """Whether a template is out of date or `damaged`, and cannot be rebuilt."""
+        missing = [s for s in self.streams if record.versions.get(s.name) != s.version or s.name in damaged]
+        if record.speech_s < LEAST_SPEECH_S and any(stream.modality != "face" for stream in missing):
+            return True
+        return bool(missing) and (not record.has_sample or (bool(damaged) and not self._people.sample(record)))
 
     def templates(self, claimed: Record | None) -> dict[str, dict[str, Arrays]]:
-        """By name and stream, for the claimed person or for everyone whose templates are current or can be rebuilt."""
+        """By name and stream, for the claimed person or for everyone whose templates are sound or can be rebuilt."""
         name = claimed.name if claimed else None
         wanted = {(stream.name, stream.version) for stream in self.streams}
         found: dict[str, dict[str, Arrays]] = defaultdict(dict)
+        damaged = set()
         for person_id, stream, version, template in self._people.templates(name):
-            if (stream, version) in wanted:
+            if template is None:
+                damaged.add(person_id)
+            elif (stream, version) in wanted:
                 found[person_id][stream] = unpack(template)
         people = {}
         for record in [claimed] if claimed else self._people.records():
             try:
-                people[record.name] = self._completed(record, found[record.id])
+                people[record.name] = self._completed(record, found[record.id], record.id in damaged)
             except EnrolmentError as error:
                 if claimed:
                     raise
                 logging.getLogger("streamauth").warning("%s", error)
         return people
 
-    def _completed(self, record: Record, templates: dict[str, Arrays]) -> dict[str, Arrays]:
+    def _completed(self, record: Record, templates: dict[str, Arrays], is_damaged: bool) -> dict[str, Arrays]:
         missing = [stream for stream in self.streams if stream.name not in templates]
         if not missing:
             return templates
-        if not record.has_sample:
-            raise EnrolmentError(f"{record.name!r} needs to enrol again: the streams changed and no sample was kept.")
+        cause = "a template is damaged or was tampered with" if is_damaged else "the streams changed"
+        if (stored := self._people.sample(record)) is None:
+            state = "the sample is damaged" if record.has_sample else "no sample was kept"
+            raise EnrolmentError(f"{record.name!r} needs to enrol again: {cause}, and {state}.")
         try:
-            made = make_templates(self.sample(record), missing)
+            made = make_templates(sample_from_bytes(stored), missing)
         except EnrolmentError as error:
             raise EnrolmentError(f"{record.name!r} needs to enrol again. {error}") from error
-        self._people.update_templates(record, _packed(made))
+        if is_damaged:
+            logging.getLogger("streamauth").warning("Rebuilt the damaged templates of %r.", record.name)
+        self._people.update_templates(record, _packed(made), is_damaged)
         return templates | {stream.name: template for stream, template in made.items()}

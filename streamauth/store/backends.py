@@ -22,23 +22,26 @@ _ADVICE = {
 
 class SQLite:
     def __init__(self, path: Path) -> None:
-        self._path, self.name = path, str(path)
+        self.path, self.name = path, str(path)
         self.engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool, hide_parameters=True)
 
     def _connect(self) -> sqlite3.Connection:
-        if not self._path.exists():
-            make_private_folder(self._path.parent)
-            os.close(os.open(self._path, os.O_CREAT | os.O_WRONLY, 0o600))
-        connection = sqlite3.connect(self._path, timeout=LOCK_WAIT_S, isolation_level=None)
+        if not self.path.exists():
+            make_private_folder(self.path.parent)
+            os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+        connection = sqlite3.connect(self.path, timeout=LOCK_WAIT_S, isolation_level=None)
         # With secure_delete, what is removed is overwritten and does not linger in free pages.
         connection.executescript("PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON; PRAGMA synchronous=EXTRA")
         return connection
 
     def exists(self) -> bool:
-        return self._path.exists() and self._path.stat().st_size > 0
+        return self.path.exists() and self.path.stat().st_size > 0
 
     def begin(self, connection: Connection, write: bool) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+
+    def server_s(self, connection: Connection) -> float | None:
+        return None
 
     def scrub(self) -> None:
         """Deleted rows are already overwritten."""
@@ -76,10 +79,13 @@ class PostgreSQL:
         if write:
             connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('streamauth'))")
 
+    def server_s(self, connection: Connection) -> float | None:
+        return float(connection.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").scalar_one())
+
     def scrub(self) -> None:
-        """Rewrite the tables, since a deleted row otherwise stays in their files."""
+        """Free the deleted rows' space for reuse. Rewriting or shortening the tables would lock logins out."""
         with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            connection.exec_driver_sql("VACUUM FULL people, templates, credentials, counters")
+            connection.exec_driver_sql("VACUUM (SKIP_LOCKED, TRUNCATE false) people, templates, credentials, counters")
 
     def explain(self, error: BaseException | None) -> str:
         return f"cannot be used: {str(error).splitlines()[0].rstrip('.')}"

@@ -18,7 +18,10 @@ class Cipher:
     """AES-256-GCM. A value is sealed together with where it belongs, so it cannot be moved to another place."""
 
     def __init__(self, key: bytes) -> None:
-        self._cipher = AESGCM(key)
+        self._key, self._cipher = key, AESGCM(key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Cipher) and self._key == other._key
 
     def seal(self, plain: bytes, *place: str) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)

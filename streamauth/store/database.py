@@ -1,39 +1,68 @@
 """Transactions, format versions and the choice of key. Every failure comes out as a `StoreError`."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from sqlalchemy import Connection, insert, inspect, select, text
+from sqlalchemy import Connection, delete, insert, inspect, select, text
 from sqlalchemy.exc import DBAPIError
 
 from streamauth.errors import StoreError
-from streamauth.store import schema
+from streamauth.store import schema, steady
 from streamauth.store.backends import PostgreSQL, SQLite
 from streamauth.store.cipher import Cipher, KeyFile
 
+_IN_USE, _RETIRING = "key check", "retiring key check"
 
-@dataclass(frozen=True)
+
 class Transaction:
-    connection: Connection
-    cipher: Cipher
+    def __init__(self, connection: Connection, backend: SQLite | PostgreSQL, keys: KeyFile) -> None:
+        self.connection, self._backend = connection, backend
+        # Asked every time, since another kiosk may have rotated the key.
+        ciphers, checks = keys.ciphers(), connection.scalars(select(schema.key_checks.c.sealed)).all()
+        in_use, retiring = (
+            [(c, secret) for check in checks for c in ciphers if (secret := c.open(check, place)) is not None]
+            for place in (_IN_USE, _RETIRING)
+        )
+        if not in_use:
+            raise StoreError(f"The key {keys.path} does not belong to the store {backend.name}.")
+        self.cipher = in_use[0][0]
+        self.secret = in_use[0][1]
+        """Random bytes that outlast rotations."""
+        self.retiring = [cipher for cipher, _ in retiring]
+        """The keys that a rotation has yet to take out of use."""
+        if len(in_use) + len(retiring) < len(checks):
+            raise StoreError(f"The key {keys.path} lacks a line that an unfinished rotation still needs. Restore it.")
 
-    def opened(self, sealed: bytes, *place: str, what: str) -> bytes:
-        plain = self.cipher.open(sealed, *place)
-        if plain is None:
-            raise StoreError(f"The {what} is damaged or was tampered with.")
-        return plain
+    def open(self, sealed: bytes, *place: str) -> bytes | None:
+        """None if the value is damaged or was tampered with."""
+        for cipher in (self.cipher, *self.retiring):
+            if (plain := cipher.open(sealed, *place)) is not None:
+                return plain
+        return None
+
+    def use_keys(self, cipher: Cipher, retiring: list[Cipher]) -> None:
+        self.cipher, self.retiring, self.secret = cipher, retiring, self.secret or os.urandom(32)
+        checks = [cipher.seal(self.secret, _IN_USE), *(old.seal(b"", _RETIRING) for old in retiring)]
+        self.connection.execute(delete(schema.key_checks))
+        self.connection.execute(insert(schema.key_checks), [{"sealed": check} for check in checks])
+
+    @cached_property
+    def steady_s(self) -> float:
+        """The time by the store's steady clock. Only a write can ask."""
+        return steady.advance(self.connection, self._backend.server_s(self.connection))
 
 
 class Database:
     """Nothing is made on disk before the first write."""
 
-    def __init__(self, place: Path | str, key: Path) -> None:
-        """`place` is an SQLite file, or the address of a PostgreSQL database."""
-        self.backend = SQLite(place) if isinstance(place, Path) else PostgreSQL(place)
+    def __init__(self, file: Path, address: str | None, key: Path) -> None:
+        """The PostgreSQL database at `address`, or else the SQLite `file`."""
+        self._local = SQLite(file)
+        self.backend = self._local if address is None else PostgreSQL(address)
         self.keys = KeyFile(key)
-        self._is_current = False
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -45,26 +74,37 @@ class Database:
             raise StoreError(f"Cannot use {error.filename or self.backend.name}: {error.strerror}.") from error
 
     def exists(self) -> bool:
+        """Whether there is or should be one. A key shows that there was."""
         with self._explained():
-            return self.backend.exists()
+            return self.backend.exists() or self.keys.path.exists()
 
     def scrub(self) -> None:
         with self._explained():
             self.backend.scrub()
 
     @contextmanager
-    def transaction(self, write: bool = False) -> Iterator[Transaction]:
-        """All of it happens or none of it. Writers take turns from the start, so what one reads stays true."""
+    def transaction(self, write: bool = False, may_create: bool = False) -> Iterator[Transaction]:
+        """All of it happens or none of it. Writers take turns from the start, so what one reads stays true.
+
+        No store beside an existing key is a lost store, unless a write `may_create` one.
+        """
         with self._explained():
-            if not self._is_current:
-                self._bring_up_to_date()
-            with self._begin(write) as connection:
-                # Asked every time, since another kiosk may have rotated the key.
-                check = connection.scalar(select(schema.key_check.c.sealed)) or b""
-                cipher = next((c for c in self.keys.ciphers() if c.open(check, "key check") is not None), None)
-                if cipher is None:
-                    raise StoreError(f"The key {self.keys.path} does not belong to the store {self.backend.name}.")
-                yield Transaction(connection, cipher)
+            # In this order, since whoever makes a store makes its file before its key.
+            is_gone = self.keys.path.exists() and self.backend is self._local and not self._local.path.exists()
+            if is_gone and not may_create:
+                raise self._lost()
+            while True:
+                with self._begin(write) as connection:
+                    # Asked every time, since a newer release may have migrated the store.
+                    found = _format(connection)
+                    if found is None and may_create and self.keys.path.exists():
+                        self._migrate(connection, is_asked=True)  # If the write fails, the store is still lost.
+                        found = schema.FORMAT
+                    if found == schema.FORMAT:
+                        yield Transaction(connection, self.backend, self.keys)
+                        return
+                with self._begin(write=True) as connection:
+                    self._migrate(connection)
 
     @contextmanager
     def _begin(self, write: bool) -> Iterator[Connection]:
@@ -72,20 +112,21 @@ class Database:
             self.backend.begin(connection, write)
             yield connection
 
-    def _bring_up_to_date(self) -> None:
-        with self._begin(write=False) as connection:
-            found = _format(connection)
-        if found != schema.FORMAT:
-            with self._begin(write=True) as connection:
-                self._migrate(connection)
-        self._is_current = True
+    def _lost(self) -> StoreError:
+        return StoreError(
+            f"The store {self.backend.name} is missing or empty, but its key {self.keys.path} exists. "
+            "Restore the store, import an export, or run 'streamauth init' to start again with nobody."
+        )
 
-    def _migrate(self, connection: Connection) -> None:
+    def _migrate(self, connection: Connection, is_asked: bool = False) -> None:
         from alembic import command, config, util
 
         found, name = _format(connection), self.backend.name
         if found is None and inspect(connection).get_table_names():
             raise StoreError(f"{name} holds other tables, and is not a streamauth store.")
+        is_moving = self.backend is not self._local and self._local.exists()  # Then the key is the local store's.
+        if found is None and self.keys.path.exists() and not (is_asked or is_moving):
+            raise self._lost()
         settings = config.Config(attributes={"connection": connection})
         settings.set_main_option("script_location", "streamauth.store:migrations")
         try:
@@ -94,7 +135,10 @@ class Database:
             raise StoreError(f"The store {name} has format {found}, which needs a newer streamauth.") from error
         if found is None:
             self.keys.create()
-            connection.execute(insert(schema.key_check).values(sealed=self.keys.ciphers()[-1].seal(b"", "key check")))
+            connection.execute(insert(schema.key_checks).values(sealed=self.keys.ciphers()[-1].seal(b"", _IN_USE)))
+        # This gives the store its secret, and undoes the migration if the key is wrong.
+        migrated = Transaction(connection, self.backend, self.keys)
+        migrated.use_keys(migrated.cipher, migrated.retiring)
 
 
 def _format(connection: Connection) -> str | None:

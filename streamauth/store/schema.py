@@ -2,12 +2,25 @@
 
 from sqlalchemy import Column, Double, ForeignKey, Integer, LargeBinary, MetaData, Table, Text
 
-FORMAT = "1"
+FORMAT = "2"
 """The newest migration's revision."""
 
 metadata = MetaData()
 
-key_check = Table("key_check", metadata, Column("sealed", LargeBinary, nullable=False))
+key_checks = Table("key_checks", metadata, Column("sealed", LargeBinary, nullable=False))
+
+facts = Table("facts", metadata, Column("name", Text, primary_key=True), Column("value", Text, nullable=False))
+
+# What each machine's clocks showed when it last advanced the steady clock.
+clocks = Table(
+    "clocks",
+    metadata,
+    Column("boot", Text, primary_key=True),
+    Column("turn", Integer, nullable=False),
+    Column("uptime_s", Double, nullable=False),
+    Column("calendar_s", Double, nullable=False),
+    Column("steady_s", Double, nullable=False),
+)
 
 people = Table(
     "people",
@@ -39,8 +52,8 @@ counters = Table(
     metadata,
     Column("kind", Text, primary_key=True),
     Column("name", Text, primary_key=True),
-    Column("failures", Integer, nullable=False),
-    Column("failed_at", Double, nullable=False),
+    Column("failures", Double, nullable=False),
+    Column("failed_at", Double, nullable=False),  # By the steady clock.
 )
 
 audit = Table(
@@ -48,5 +61,6 @@ audit = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("at", Double, nullable=False, index=True),
+    Column("steady_s", Double, nullable=False, index=True, server_default="0"),
     Column("sealed", LargeBinary, nullable=False),
 )

@@ -1,0 +1,112 @@
+"""What happens during an attempt, and must keep it from being granted."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import PIN, A, B, fail, log_in, scripted
+from test_liveness import check, speaker
+
+from streamauth import Authenticator, Login, Reason, clock
+from streamauth.capture.recording import Recording
+from streamauth.chunks import Batch
+from streamauth.features.tracker import Tracker
+from streamauth.login.pins import set_pin
+from streamauth.simulation.script import CAST_PHRASE, clip_path
+
+
+@pytest.fixture
+def suspend(monkeypatch):
+    slept_s = [0]
+    monkeypatch.setattr(clock, "suspended_s", lambda: slept_s[0])
+    return lambda: slept_s.__setitem__(0, slept_s[0] + 1)
+
+
+def once(action):
+    """A callback that acts the first time that it is called."""
+    waiting = [action]
+    return lambda *_: waiting and waiting.pop()()
+
+
+@pytest.mark.parametrize("gap_s", [3, 3600])
+def test_a_break_in_time_after_the_phrase_is_refused(site, gap_s):
+    def batches(gap_s):
+        yield from (batch for batch in Recording(clip_path("login")) if batch.now_s < 5.9)
+        yield from [Batch(5.9 + gap_s)] * bool(gap_s)
+
+    assert log_in(Login(site, lambda: CAST_PHRASE, lambda: batches(0)))
+    assert log_in(Login(site, lambda: CAST_PHRASE, lambda: batches(gap_s))).reason is Reason.INTERRUPTED
+
+
+def test_the_shortest_suspend_refuses_and_costs_no_attempt(site, suspend):
+    fail(site, times=4)
+    assert scripted(site).run(A, once(suspend)).reason is Reason.INTERRUPTED
+    assert log_in(scripted(site))
+
+
+def test_a_suspend_after_the_last_frame_is_refused(site, suspend):
+    last_s = log_in(scripted(site)).seconds
+    assert not scripted(site).run(A, lambda prompt: prompt.scene.time_s >= last_s and suspend())
+
+
+def change_hands(fleet, how):
+    people = fleet().store.people
+    other = replace(people.enrolment(people.records(B)[0]), name=A)
+    if how != "replaced":
+        fleet().remove(A)
+    if how != "removed":
+        people.save(other, next(iter(people.records(A)), None))
+
+
+@pytest.mark.parametrize(("how", "name"), [("replaced", A), ("given away", None), ("removed", None)])
+def test_an_enrolment_that_changes_during_a_login_lets_nobody_in(fleet, how, name):
+    assert scripted(fleet()).run(name, once(lambda: change_hands(fleet, how))).reason is Reason.UNKNOWN
+
+
+def test_nor_does_it_match(fleet):
+    assert not fleet().verify(A, clip_path("visit"), watch=once(lambda: change_hands(fleet, "replaced")))
+
+
+@pytest.mark.parametrize("event", ["suspend", "replacement", "long wait"])
+def test_the_look_must_still_hold_when_the_pin_comes(site, suspend, monkeypatch, event):
+    def ask_pin():
+        later_s = clock.now_s() + 600
+        {
+            "suspend": suspend,
+            "replacement": lambda: change_hands(Authenticator, "replaced"),
+            "long wait": lambda: monkeypatch.setattr(clock, "now_s", lambda: later_s),
+        }[event]()
+        return PIN
+
+    set_pin(site.store, A, PIN)
+    refused = scripted(Authenticator(require_pin=True)).run(A, lambda _: None, ask_pin)
+    assert refused.reason is (Reason.UNKNOWN if event == "replacement" else Reason.INTERRUPTED)
+
+
+def test_a_pin_that_is_taken_away_while_it_is_checked_lets_nobody_in(site, monkeypatch):
+    set_pin(site.store, A, PIN)
+    monkeypatch.setattr("streamauth.login.pin_attempt.is_right_pin", lambda *_: set_pin(site.store, A, None) or True)
+    assert not Login(site).with_pin(A, PIN)
+
+
+def with_visitor(from_s, to_s):
+    def draw(time_s):
+        other = speaker(time_s, "intruder")[:, 160:480]
+        return np.hstack(
+            [speaker(time_s)[:, 160:480], other if from_s <= time_s < to_s else other[:, :1].repeat(320, 1)]
+        )
+
+    return draw
+
+
+def test_a_second_face_that_stays_for_half_a_second_of_the_phrase(cast):
+    assert check(cast, with_visitor(0, 0))
+    for start_s in (0.7, 1.03, 1.36, 2.1):
+        assert check(cast, with_visitor(start_s, start_s + 0.5)).reason is Reason.TWO_FACES
+
+
+def test_a_quiet_scene_is_seldom_searched_for_one():
+    tracker, searches = Tracker(), []
+    detect, tracker._detect = tracker._detect, lambda *given, **more: searches.append(1) or detect(*given, **more)
+    assert all(tracker(speaker(n / 30), n / 30) for n in range(120))
+    assert len(searches) <= 4
