@@ -6,7 +6,7 @@ python -m streamauth_assets.build BACKGROUND [STEP...]
 import argparse
 import time
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import cv2
@@ -16,18 +16,19 @@ from threadpoolctl import threadpool_limits
 
 from streamauth.arrays import Array
 from streamauth.assets import asset_path, model, save_model
+from streamauth.evaluation.calibrating import fit_calibration
 from streamauth.evaluation.manifest import read_manifest
 from streamauth.features.aligner import Aligner
 from streamauth.fitting import corpus
 from streamauth.fitting.aligner import fit_aligner
+from streamauth.fitting.calibration import HeldOut, correlation, network_calibration, threshold_rule
 from streamauth.fitting.cast import make_cast
 from streamauth.fitting.face import fit_face, fit_judge, invented
 from streamauth.fitting.lips import fit_lips, talks
 from streamauth.fitting.mouth import fit_mouth
 from streamauth.fitting.papers import fit_mutual, fit_paper
-from streamauth.fitting.sounds import SPEEDS, SpeechMixer
+from streamauth.fitting.sounds import SpeechMixer
 from streamauth.fitting.speech import fit_speech
-from streamauth.fitting.trials import calibrate_on_background
 from streamauth.fitting.voice import fit_voice
 from streamauth.fitting.voice_network import fit_voice_network
 from streamauth.home import Home
@@ -36,26 +37,25 @@ from streamauth.neural.library import Library
 from streamauth.runtime.calibrations import SHIPPED, write_calibrations
 from streamauth.runtime.catalog import BUILT_IN, named_stream, run_model
 from streamauth.settings import Settings
-from streamauth.simulation.faces import Head
-from streamauth.streams.base import Stream
+from streamauth.streams.base import FaceStream, Stream
 
 Generator = np.random.Generator
 
-# The embedded face stream was fitted on the same made-up conditions that it is calibrated in, which flatters it.
-# A model fitted elsewhere has no such advantage, and holds up better on real pictures.
-_OUTSIDE_TRUST = 5
+
+def _speech(background: Path, only: str | None = None) -> list[Array]:
+    return [speaker.speech for speaker in corpus.voices(background).fitted if only in (None, speaker.group)]
 
 
 def speech(background: Path, rng: Generator) -> None:
-    save_model("speech", fit_speech(corpus.voices(background).fitted, rng))
+    save_model("speech", fit_speech(_speech(background, "voices"), rng))
 
 
 def voice_network(background: Path, rng: Generator) -> None:
-    save_model("voice-network", fit_voice_network(SpeechMixer(corpus.voices(background).fitted, rng), rng))
+    save_model("voice-network", fit_voice_network(SpeechMixer(_speech(background), rng), rng))
 
 
 def voice(background: Path, rng: Generator) -> None:
-    save_model("voice", fit_voice(SpeechMixer(corpus.voices(background).fitted, rng, SPEEDS[1:-1]), rng))
+    save_model("voice", fit_voice(SpeechMixer(_speech(background), rng), rng))
 
 
 def aligner(background: Path, rng: Generator) -> None:
@@ -81,20 +81,21 @@ def mouth(background: Path, rng: Generator) -> None:
 
 def paper(background: Path, rng: Generator) -> None:
     faces = corpus.faces(background, Aligner(model("aligner"))).fitted
-    save_model("paper", fit_paper(faces, corpus.voices(background).fitted, rng))
+    save_model("paper", fit_paper(faces, _speech(background, "voices"), rng))
 
 
 def mutual(background: Path, rng: Generator) -> None:
-    save_model("mutual", fit_mutual(corpus.voices(background).fitted, rng))
+    save_model("mutual", fit_mutual(_speech(background, "voices"), rng))
 
 
-def _held_out(background: Path) -> tuple[list[list[Head]], list[list[Array]]]:
-    return corpus.faces(background, Aligner(model("aligner"))).held_out, corpus.voices(background).held_out
+def _held_out(background: Path) -> HeldOut:
+    heads, speakers = corpus.faces(background, Aligner(model("aligner"))).held_out, corpus.voices(background).held_out
+    return HeldOut(heads, speakers, corpus.photos(background.parent / "calibration" / "faces"))
 
 
 def calibration(background: Path, rng: Generator) -> None:
-    streams = [named_stream(name) for name in (*BUILT_IN, "mutual-face", "mutual-voice")]
-    write_calibrations(SHIPPED, calibrate_on_background(streams, *_held_out(background)))
+    found = _held_out(background).observed([named_stream(name) for name in (*BUILT_IN, "mutual-face", "mutual-voice")])
+    write_calibrations(SHIPPED, {stream: fit_calibration(stream.name, probes) for stream, probes in found.items()})
     SHIPPED.chmod(0o644)
 
 
@@ -116,14 +117,20 @@ STEPS: dict[str, Callable[[Path, Generator], None]] = {
 
 
 def cards(background: Path, models: Path) -> None:
-    """Calibrate the embedders in `models` that have a shipped card, and write the result into the card."""
-    found = Library(Home.locate(), Settings(models=str(models))).present()
-    streams = [stream for stream in map(run_model, found) if isinstance(stream, Stream)]
-    for stream, fitted in calibrate_on_background(streams, *_held_out(background)).items():
+    """Calibrate the face networks in `models` on their shipped cards, and print the constants that they give."""
+    present = {each.card.name: each for each in Library(Home.locate(), Settings(models=str(models))).present()}
+    loaded, embedded = [run_model(each) for each in present.values()], named_stream("face")
+    networks = [each for each in loaded if isinstance(each, FaceStream)]
+    detector = next((each for each in loaded if not isinstance(each, Stream)), None)
+    days, one_camera = _held_out(background).observed_by_networks([embedded, *networks], detector)
+    for stream in networks:
         path = shipped_card_folder() / f"{stream.name}.toml"
         card = tomlkit.parse(path.read_text("utf-8"))
-        card["calibration"] = asdict(replace(fitted, trust=round(_OUTSIDE_TRUST * fitted.trust, 1)))
+        card["calibration"] = asdict(network_calibration(days[stream], one_camera[stream]))
         path.write_text(card.as_string(), "utf-8")
+        print(f"{stream.name}: CORRELATION = {correlation(days[embedded], days[stream])}")
+        if threshold := present[stream.name].card.published_threshold:
+            print(f"{stream.name}: RULE = {threshold_rule(days[stream], one_camera[stream], threshold)}")
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from streamauth.plugin import (
@@ -24,6 +25,9 @@ _VIEW = Framing(size_px=72, eye_distance_px=30, eye_row_px=20)
 
 
 def _picture(face: Face) -> Array:
+    """The method compares pixels, and hard light from one side can move our landmarks by more than it bears."""
+    if face.is_cropped:
+        return without_lighting(cv2.resize(grey(face.picture), (60, 72), interpolation=cv2.INTER_AREA))
     return without_lighting(grey(face.view(_VIEW))[:, 6:-6])
 
 

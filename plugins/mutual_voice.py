@@ -25,7 +25,7 @@ from streamauth.plugin import (
 )
 
 _OVERLAP = 0.8  # A login holds under two seconds of voiced speech.
-_RIDGE = 1.0  # Overlapping windows are nearly dependent.
+_RIDGE = 4.0  # Overlapping windows are nearly dependent.
 
 
 class MutualVoice(Stream):
@@ -37,7 +37,7 @@ class MutualVoice(Stream):
     delay_s = 0.5
 
     def __init__(self) -> None:
-        self.version = "1-" + fingerprint("speech", "mutual")
+        self.version = "2-" + fingerprint("speech", "mutual")
         self._background = model("mutual")
 
     def _signature(self, spectra: Array) -> Array:
@@ -47,13 +47,17 @@ class MutualVoice(Stream):
         return unit(signatures @ self._background["wide_whitening"]).astype(np.float32)
 
     def reader(self) -> Reader:
-        seconds, recent = second_windower(_OVERLAP), deque[Array](maxlen=6)
+        seconds, recent = second_windower(_OVERLAP), deque[Array](maxlen=2)
+        grades = deque[float](maxlen=2)
 
         def read(moment: Moment) -> Frames | None:
-            if moment.sound is None or not len(windows := seconds(voiced_speech(moment.sound))):
+            if (sound := moment.sound) is None:
+                return None
+            grades.extend(sound.quality[sound.is_speech])
+            if not len(windows := seconds(voiced_speech(sound))):
                 return None
             recent.extend(log_spectra(windows))
-            quality = moment.sound.quality.max(keepdims=True)
+            quality = np.full(1, np.mean(grades), np.float32)
             return Frames(self._whitened(self._signature(np.array(recent)))[None], quality, 1 - _OVERLAP)
 
         return read

@@ -1,6 +1,7 @@
 """A face embedder that takes the usual 112x112 crop, aligned on five points."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 from streamauth_plugins.onnx_embedder import Embedder
@@ -17,6 +18,7 @@ from streamauth.plugin import (
     Reader,
     Sample,
     Scorer,
+    clear_and_poor_faces,
     similarity,
     sphere_mixture,
     sphere_scorer,
@@ -34,7 +36,8 @@ class NeuralFace(FaceStream):
 
     def __init__(self, model: Model) -> None:
         self._card, self._embed = model.card, Embedder(model)
-        self.name, self.version, self.calibration = model.card.name, self._embed.version, model.card.calibration
+        self.name, self.calibration = model.card.name, model.card.own_calibration
+        self.version = f"2-{self._embed.version}"
 
     def describe(self, face: Face) -> Array:
         crop = _VIEW.cut_finely(face.picture, similarity(_POINTS, face.five_points))
@@ -59,15 +62,23 @@ class NeuralFace(FaceStream):
 
         return read
 
+    @cached_property
+    def _poorness(self) -> Array:
+        """Which way a poor camera moves an embedding."""
+        clear, poor = (np.mean([self.describe(face) for face in faces], axis=0) for faces in clear_and_poor_faces())
+        return poor - clear
+
     def enroll(self, sample: Sample) -> Arrays | None:
         faces = [side for face in sample.faces for side in (face, face.mirrored())]
         if not faces:
             return None
         prints, weights = np.array([self.describe(f) for f in faces]), np.array([f.quality**2 + 1e-3 for f in faces])
-        return {"means": sphere_mixture(prints, weights)}
+        means = sphere_mixture(prints, weights)
+        # A network sees all poor pictures as alike, so an enrolment that looks poor to it starts with a handicap.
+        return {"means": means, "offsets": -np.maximum(means @ self._poorness, 0)}
 
     def invent(self, like: Arrays, count: int, rng: np.random.Generator) -> Iterator[Arrays]:
-        return ({"means": like["means"][:, rng.permutation(like["means"].shape[1])]} for _ in range(count))
+        return (like | {"means": like["means"][:, rng.permutation(like["means"].shape[1])]} for _ in range(count))
 
     def scorer(self, templates: Sequence[Arrays]) -> Scorer:
-        return sphere_scorer(np.array([template["means"] for template in templates]))
+        return sphere_scorer(*(np.array([template[key] for template in templates]) for key in ("means", "offsets")))

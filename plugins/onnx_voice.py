@@ -44,7 +44,7 @@ class NeuralVoice(Stream):
 
     def __init__(self, model: Model) -> None:
         self._bands, self._embed = model.card.bands, Embedder(model)
-        self.name, self.version, self.calibration = model.card.name, self._embed.version, model.card.calibration
+        self.name, self.version, self.calibration = model.card.name, self._embed.version, model.card.own_calibration
 
     def reader(self) -> Reader:
         spoken, qualities, fresh = deque[Array](maxlen=_LONGEST), deque[float](maxlen=_LONGEST), 0

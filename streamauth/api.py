@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from streamauth.runtime.catalog import Rig
     from streamauth.runtime.loop import Source
     from streamauth.runtime.roster import Roster
+    from streamauth.runtime.vetting import Vetter
 
 File = str | PathLike[str]
 Mode = Literal["new", "add", "replace"]
@@ -81,11 +82,13 @@ class Authenticator:
         files: File | Iterable[File] | None = None,
         *,
         mode: Mode = "new",
+        twin: bool = False,
         watch: Callable[[Progress], None] | None = None,
     ) -> Person:
         """Enrol from videos, sounds and pictures, or from the camera and microphone. The caller asks for consent.
 
-        A name that is already enrolled needs a `mode` of "add" or "replace". A failure changes nothing.
+        A name that is already enrolled needs a `mode` of "add" or "replace". Someone who matches another name must be
+        declared a `twin`. A failure changes nothing.
         """
         from streamauth.capture.recording import Recording
         from streamauth.runtime.enrolment import guided_sample, sample_from_files
@@ -97,7 +100,7 @@ class Authenticator:
             paths = [files] if isinstance(files, str | PathLike) else files
             recordings = [Recording(path, hurried=True) for path in paths]
             sample = sample_from_files(recordings, self.rig.detector)
-        return self.enroll_sample(name, sample, mode)
+        return self.enroll_sample(name, sample, mode, twin)
 
     def verify(
         self,
@@ -197,26 +200,39 @@ class Authenticator:
             raise EnrolmentError(f"No sample of {name!r} was kept, so there is nothing to add to. Use --replace.")
         return existing
 
-    def enroll_sample(self, name: str, sample: Sample, mode: Mode) -> Person:
+    def enroll_sample(self, name: str, sample: Sample, mode: Mode, twin: bool = False) -> Person:
         from streamauth.neural.library import Library
-        from streamauth.runtime.enrolment import check_one_person
         from streamauth.runtime.samples import merged
 
         self.refresh()
         existing, name = self.check_enrolment(name, mode), canonical(name)
         if not self.settings.match_voice:
             sample = sample.without_speech()
+        is_same = self._vetter().vet(sample, existing, mode == "add", twin)
         if existing and mode == "add":
             sample = merged(self.roster.sample(existing), sample)
-        check_one_person(sample)
+        held = self.store.credentials.of(name) if existing and not is_same else None
         Library(self.home, self.settings).add(self.rig.models)
-        self.roster.save(name, sample, self.settings.keep_samples, existing, is_addition=mode == "add")
+        self.roster.save(name, sample, self.settings.keep_samples, existing, is_same or not existing, mode == "add")
+        if held:
+            logging.getLogger("streamauth").warning(
+                "This was not recognised as the earlier %r, whose PIN and account are therefore erased.", name
+            )
         self.note_files_in_use()
         if mode == "add" and not self.settings.keep_samples:
             logging.getLogger("streamauth").warning(
                 "The addition is in the templates only, so it lasts until they are next made from the old sample."
             )
         return self._people(name)[0]
+
+    def _vetter(self) -> Vetter:
+        from streamauth.runtime.catalog import chosen_policy, chosen_rig
+        from streamauth.runtime.vetting import Vetter
+
+        # The default streams decide, since the sample outlasts any choice of weaker ones.
+        usual = self.settings.model_copy(update={"preset": "default", "streams": None})
+        rig = self.rig if usual == self.settings else chosen_rig(usual, self.home)
+        return Vetter(self.store.people, rig.streams, chosen_policy(usual))
 
     def portrayals(self, name: str) -> dict[str, Array]:
         templates = self.roster.templates(self._record(name))[name]

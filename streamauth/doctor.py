@@ -15,12 +15,15 @@ from streamauth.assets import model
 from streamauth.capture.devices import portaudio
 from streamauth.engine.senses import Scene, Senses
 from streamauth.errors import DeviceError, SettingsError, StoreError, StreamAuthError
+from streamauth.evaluation.strangers import can_cross_score, stricter_calibrations
 from streamauth.features.geometry import eye_distance_px
 from streamauth.features.moment import Moment
 from streamauth.gui.display import check_display, has_display
+from streamauth.guidance import MODELS_ADVICE
 from streamauth.liveness.lips import LEAST_AGREEMENT, MOST_OFFSET_S, agreement, offsets_around
 from streamauth.liveness.take import Take
 from streamauth.login.login import Login
+from streamauth.runtime.catalog import check_reachable, chosen_policy
 from streamauth.runtime.erasure import has_voice
 from streamauth.runtime.loop import Source, run
 from streamauth.store.rotation import is_rotating
@@ -53,7 +56,18 @@ def _models(site: Authenticator) -> str:
     site.refresh()
     if mute := [stream.name for stream in site.rig.streams if stream.calibration is None]:
         raise SettingsError(f"{', '.join(mute)} has no say. Run 'streamauth calibrate MANIFEST'.")
-    return f"Streams: {', '.join(stream.name for stream in site.rig.streams)}."
+    check_reachable(site.rig.streams, chosen_policy(site.settings), len(site.store.people.ids()))
+    has_network = any(s.name in site.rig.models and s.modality == "face" for s in site.rig.streams)
+    return f"Streams: {', '.join(s.name for s in site.rig.streams)}. {'' if has_network else MODELS_ADVICE}".strip()
+
+
+def _calibration(site: Authenticator) -> str:
+    if not can_cross_score(site):
+        return "It can be checked once two people are enrolled."
+    if stricter := stricter_calibrations(site):
+        excess = ", ".join(f"{stream.name} by {nats:.1f} nats" for stream, (_, nats) in stricter.items())
+        raise SettingsError(f"The people here score too high against each other: {excess}. Run 'streamauth calibrate'.")
+    return "The people here score no higher against each other than it allows."
 
 
 def _store(site: Authenticator) -> str:
@@ -183,7 +197,7 @@ def _offset(site: Authenticator, take: Take) -> Finding:
 
 
 def examine(site: Authenticator, devices: Callable[[], Source], say: Callable[[str], None]) -> Iterator[Finding]:
-    for check in (_libraries, _window, _models, _store, _retention, _permissions):
+    for check in (_libraries, _window, _models, _store, _calibration, _retention, _permissions):
         try:
             yield Finding(check.__name__[1:], "ok", check(site))
         except StreamAuthError as error:

@@ -4,7 +4,13 @@ NOT_A_LOGIN = "This shows a match, not a login: liveness is not checked."
 
 GETTING_READY = "Getting ready. The first run compiles the kernels, which takes about half a minute."
 
-MODELS_OFFER = "Download the neural face models YuNet and SFace (39 MB, from huggingface.co)"
+MODELS_OFFER = "Download the face models YuNet and SFace (39 MB, from huggingface.co)"
+MODELS_GAIN = (
+    "The neural face models are recommended. In trials on another day, a model of their kind cut refusals of the "
+    "right person from XX% to YY%."
+)
+MODELS_ADVICE = f"{MODELS_GAIN} 'streamauth models fetch' downloads them (39 MB)."
+WITHOUT_MODELS = "Going on without the models. 'streamauth models fetch' can add them later."
 
 PASSAGE = (
     "Seven yellow boats drifted past the old stone bridge just before noon. A young chef on the quay was "

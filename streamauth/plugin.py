@@ -13,6 +13,7 @@ from streamauth.models.mia import mia
 from streamauth.models.mutual_face import face_lines, mutual_face, two_part_scores, without_lighting
 from streamauth.models.mutual_voice import log_spectra, second_windower, voice_signature, voiced_speech
 from streamauth.neural.cards import Card, Model
+from streamauth.neural.cast import clear_and_poor_faces
 from streamauth.scoring.weights import FusionRule, normalised
 from streamauth.streams.base import FaceStream, Frames, Reader, Scorer, Stream
 from streamauth.streams.spheres import sphere_mixture, sphere_scorer
@@ -37,6 +38,7 @@ __all__ = [
     "SoundFrames",
     "Stream",
     "Windower",
+    "clear_and_poor_faces",
     "face_lines",
     "fingerprint",
     "grey",

@@ -11,7 +11,7 @@ from streamauth.errors import SettingsError
 from streamauth.home import write_private
 
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-PRESETS = {"default": ("face", "mouth", "voice"), "paper": ("paper-video", "paper-audio")}
+PRESETS = {"default": ("face", "voice"), "paper": ("paper-video", "paper-audio")}
 
 
 class Settings(BaseModel):

@@ -169,7 +169,7 @@ def test_tracking_does_not_drift(cast):
 
 
 def test_a_person_enrolled_twice_is_not_guessed_at(site):
-    site.enroll("Twin", clip_path("a"))
+    site.enroll("Twin", clip_path("a"), twin=True)
     assert not site.identify(clip_path("visit"))
     assert site.identify(clip_path("visit")).reason is Reason.AMBIGUOUS
     assert site.verify("Twin", clip_path("visit"))

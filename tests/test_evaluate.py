@@ -7,12 +7,8 @@ import pytest
 from support import clip, frames, python, write
 
 from streamauth import Authenticator, SettingsError
-from streamauth.evaluation.calibrating import fit_calibration
 from streamauth.evaluation.manifest import read_manifest
 from streamauth.evaluation.rates import counted, equal_error_percent
-from streamauth.runtime.calibrations import SHIPPED, read_calibrations
-from streamauth.runtime.catalog import BUILT_IN, named_stream
-from streamauth.scoring.fusion import log_ratios
 
 ROWS = [
     ("a", "enroll", "a.mp4"),
@@ -67,9 +63,7 @@ def test_the_scores_are_what_verify_decides(evaluate, folder, home, tmp_path):
     assert float(rows["mixed.mp4", "a"]["score"]) == pytest.approx(
         alone.verify("a", folder / "mixed.mp4").score, abs=1e-3
     )
-    assert (
-        (tmp_path / "report/scores.csv").read_text().startswith("file,person,score,accepted,seconds,face,mouth,voice")
-    )
+    assert (tmp_path / "report/scores.csv").read_text().startswith("file,person,score,accepted,seconds,face,voice")
     assert all(
         cv2.imread(str(tmp_path / f"report/{plot}.png")).std() > 5 for plot in ("det", "histograms", "similarity")
     )
@@ -103,7 +97,7 @@ def test_cropped_pictures_and_names_that_look_like_code(evaluate, folder, tmp_pa
         cv2.imwrite(str(folder / f"{name}-crop.png"), cv2.resize(frames(name)[0][165:385, 220:420], (92, 101)))
     crops = [("=1+1", "enroll", "a-crop.png"), ("<b>$x^$", "enroll", "b-crop.png"), ("=1+1", "probe", "visit-crop.png")]
     rows, figures = evaluate(crops, "--aligned", "--report", tmp_path / "report")
-    assert (figures["identified"]["count"], list(figures["stream_eer_percent"])) == (1, ["face", "mouth"])
+    assert (figures["identified"]["count"], list(figures["stream_eer_percent"])) == (1, ["face"])
     assert ("visit-crop.png", "'=1+1") in rows
 
 
@@ -137,34 +131,6 @@ def test_the_manifest_is_never_overwritten(command, folder):
 def test_rates():
     assert equal_error_percent(np.array([1.0, 3, 5, 7]), np.array([-2.0, -1, 0, 2])) == 25
     assert counted(np.zeros(100, bool))["interval"] == [0, pytest.approx(3.62, abs=0.01)]
-
-
-def test_calibration_recovers_a_known_likelihood_ratio():
-    rng, is_genuine = np.random.default_rng(0), np.arange(20) == 0
-    probes = [
-        np.column_stack([5 + 2 * rng.normal(3 * is_genuine), np.ones(20), np.ones(20), is_genuine]) for _ in range(2000)
-    ]
-    fitted = fit_calibration("made-up", probes, capped=True)
-    z = np.array([0.0, 1.5, 3.5])
-    assert log_ratios(5 + 2 * z, np.ones(3), np.ones(3), np.array(fitted.curve)) == pytest.approx(3 * z - 4.5, abs=0.35)
-    assert fitted.limit == pytest.approx(np.log(38000), abs=0.01)
-
-
-def test_too_few_trials_change_no_calibration(command, folder, home):
-    status, _, errors = command("calibrate", manifest(folder, ROWS))
-    assert (status, home.exists()) == (2, False)
-    assert "takes 30 genuine" in errors
-
-
-def test_a_sites_calibration_is_saved_and_used(shared, command):
-    assert command("calibrate", shared / "data/voices-other-chapter.csv")[0] == 0
-    limits = {stream.name: stream.calibration.limit for stream in Authenticator().rig.streams}
-    assert limits == {"face": 60, "mouth": 60, "voice": pytest.approx(np.log(1048), abs=0.01)}
-
-
-@pytest.mark.parametrize("name", [*BUILT_IN, "mutual-face", "mutual-voice"])
-def test_the_shipped_calibration_is_for_the_shipped_models(name):
-    assert list(read_calibrations(SHIPPED)[name]) == [named_stream(name).version]
 
 
 def test_the_reliability_papers_tables(command, folder):

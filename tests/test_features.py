@@ -4,17 +4,20 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.lib.stride_tricks import sliding_window_view
 from support import RATE, frames, python, sound
 
+from streamauth.features.convolution import Convolution, ConvolutionalNetwork
 from streamauth.features.face import Face
 from streamauth.features.faceprint import mirror_orders, textures
 from streamauth.features.geometry import MIRRORED, inverse, moved
 from streamauth.features.gradients import direction_sums, histograms
-from streamauth.features.linear import Layer, Network, affine
+from streamauth.features.linear import Layer, Network, affine, with_bias
 from streamauth.features.sampling import planes, sampled
 from streamauth.features.spectrum import power_spectra
 from streamauth.features.speech import SpeechAnalyser
 from streamauth.features.tracker import Tracker
+from streamauth.features.voiceprint import new_channel, without_channel
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 
@@ -71,6 +74,25 @@ def test_power_spectra(rng, count):
     np.testing.assert_allclose(power_spectra(windows), literal, rtol=1e-3, atol=1e-3)
 
 
+@given(seeds, st.integers(5, 12), st.integers(1, 2), st.integers(0, 2))
+def test_a_convolutional_network(rng, size, step, padding):
+    values, kernels = rng.normal(size=(size, 7, 2)).astype("f4"), rng.normal(size=(4, 3, 5, 2))
+    windows = sliding_window_view(np.pad(values, ((0, 0), (padding, padding), (0, 0))), (3, 5, 2))[::step, ::2, 0]
+    hidden = np.maximum(np.einsum("rcijk,oijk->rco", windows, kernels) + 0.5, 0).reshape(len(windows), -1)
+    last = rng.normal(size=(3, hidden.shape[1]))
+    network = Network({"n0": with_bias(kernels.reshape(4, -1), 0.5), "n1": with_bias(last, -1)}, "n")
+    found = ConvolutionalNetwork(network, (Convolution(4, (3, 5), (step, 2), (0, padding)),))(values)
+    np.testing.assert_allclose(found, hidden @ last.T - 1, atol=0.01)
+
+
+def test_a_microphones_colour_fades_from_the_voices_features():
+    frames, usual = SpeechAnalyser()(sound("visit")), np.zeros(64)
+    colour = np.sin(np.arange(64, dtype="f4") / 3) * 2 + 5
+    plain, coloured = (without_channel(frames.log_bands + c, frames.quality, new_channel(usual)) for c in (0, colour))
+    assert np.abs(plain - coloured)[0].max() > 0.5
+    assert np.abs(plain - coloured)[250:].max() < 0.06
+
+
 def test_a_mirror_images_textures_are_a_reordering():
     picture = frames("visit")[0]
     face = Face(picture, Tracker()(picture, 0))
@@ -78,7 +100,7 @@ def test_a_mirror_images_textures_are_a_reordering():
     flipped = textures(face.crop[:, ::-1].copy(), face.crop_landmarks[MIRRORED] * [-1, 1] + [127, 0])
     for name, order in mirror_orders().items():
         assert np.corrcoef(own[name][order], flipped[name])[0, 1] > 0.999
-    assert face.even_print @ face.mirrored().even_print > 0.995 > face.print @ face.mirrored().print
+    assert face.print @ face.mirrored().print > 0.99
 
 
 def test_digital_silence_does_not_hide_the_speech_after_it():

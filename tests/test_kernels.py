@@ -155,8 +155,3 @@ def test_sums_become_evidence(rng, people, cohort):
     literal = grown * np.exp(-0.2 + 0.7 * q) * (z - 1 - 2 * q - 0.5 * grown)
     found = fusion.evidence(sums, fusion.standardised(sums, people), np.array([0.3, -0.2, 0.7, 1, 2, 0.5]), np.inf)
     np.testing.assert_allclose(found, literal, rtol=1e-4, atol=1e-5)
-
-
-def test_streams_of_one_modality_are_averaged_by_trust():
-    evidence, trusts = np.array([[10.0], [2], [99], [np.nan], [5]]), np.array([[3.0, 1, 4, 0, 0], [0, 0, 0, 0, 2]])
-    assert fusion.pooled(evidence, trusts, np.array([1.0, 1, 0, 1, 1])).tolist() == [[8], [5]]

@@ -73,7 +73,7 @@ def test_the_face_must_be_one_and_in_view_throughout(cast):
 def test_speech_can_be_for_liveness_only(home):
     site = Authenticator(match_voice=False)
     assert site.enroll(A, clip_path("a")).speech_s == 0
-    assert set(site._record(A).versions) == {"face", "mouth"}
+    assert set(site._record(A).versions) == {"face"}
     assert site.verify(A, LOGIN, prompt=CAST_PHRASE)
     assert not site.verify(A, LOGIN, prompt="8 0 3 3 6 4")
     assert not site.verify(A, clip_path("intruder"), prompt=CAST_PHRASE)

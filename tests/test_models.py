@@ -15,8 +15,13 @@ from streamauth_plugins.onnx_voice import filterbank
 from support import A, clip, decide, readings, sound
 
 from streamauth import Authenticator, SettingsError
+from streamauth.engine.policy import FACE_SUPPORT, Policy
+from streamauth.guidance import MODELS_GAIN
+from streamauth.live.view import LiveView
 from streamauth.neural import fetch
 from streamauth.neural.cards import read_card, shipped_cards
+from streamauth.neural.published import from_threshold
+from streamauth.scoring.fusion import log_ratios
 from streamauth.simulation.script import clip_path
 
 VISIT = clip_path("visit")
@@ -47,9 +52,9 @@ def test_a_model_without_calibration_is_shown_and_has_no_say(site, caplog):
     for kind in ("face", "voice"):
         make_model(site.home.models, kind)
     last = readings(Authenticator(), clip("stranger"), A)[-1]
-    assert last.streams[3:] == ("tiny-face", "tiny-voice")
-    assert (last.evidence[3:] > 0.5).all()
-    assert (last.weights[3:] == 0).all()
+    assert last.streams[2:] == ("tiny-face", "tiny-voice")
+    assert (last.evidence[2:] > 0.5).all()
+    assert (last.weights[2:] == 0).all()
     assert Authenticator().verify(A, VISIT).score == pytest.approx(before.score)
     assert "no calibration" in caplog.text
 
@@ -62,10 +67,11 @@ def test_a_calibrated_voice_model_counts_and_a_model_without_a_card_does_not(sit
     assert "unknown.onnx has no card" in caplog.text
 
 
-def test_a_model_that_cannot_tell_the_cast_apart_has_no_say(site, caplog):
-    make_model(site.home.models, "face", f"published_threshold = 0.363\n{CALIBRATION}")
-    assert Authenticator().rig.streams[-1].calibration is None
-    assert "failed its self-test" in caplog.text
+@pytest.mark.parametrize("calibration", ["", CALIBRATION])
+def test_a_model_that_fails_its_self_test_is_an_error(site, command, calibration):
+    make_model(site.home.models, "face", f"published_threshold = 0.363\n{calibration}")
+    status, _, errors = command("verify", A, VISIT)
+    assert (status, "tiny-face failed its self-test" in errors) == (2, True)
 
 
 def test_the_filterbank_is_kaldis():
@@ -92,17 +98,28 @@ def test_a_wrong_card_is_named(tmp_path):
         read_card(tmp_path / "face.toml")
 
 
-def test_sface_is_capped_at_what_its_published_threshold_supports():
-    (card,) = (card for card in shipped_cards() if card.name == "sface")
-    assert card.published_threshold == card.calibration.curve[3] == 0.363
-    assert card.calibration.limit <= np.log(100)
+def test_sface_goes_by_the_rule_alone_and_the_voice_model_has_no_say():
+    cards = {card.name: card for card in shipped_cards()}
+    assert (cards["sface"].calibration, cards["sface"].own_calibration) == (None, from_threshold(0.363))
+    assert cards["wespeaker-resnet34"].own_calibration is None
+
+
+def test_the_rule_depends_only_on_the_distance_relative_to_the_thresholds():
+    def evidence(threshold, ratios):
+        cosines, curve = 1 - (1 - threshold) * np.array(ratios), np.array(from_threshold(threshold).curve)
+        return log_ratios(cosines, np.full(len(ratios), 0.7), np.full(len(ratios), 2.0), curve)
+
+    np.testing.assert_allclose(evidence(0.245, [0.3, 1, 1.4]), evidence(0.91, [0.3, 1, 1.4]))
+    sure, at_threshold, stranger = evidence(0.363, [0.5, 1, 1.4])
+    assert stranger < 0
+    assert at_threshold < FACE_SUPPORT < Policy().threshold(1) < sure  # A publisher's threshold is not a safe one.
 
 
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     """A publisher on loopback with one model."""
-    folder = tmp_path / "hub/maker/tiny/resolve/main"
-    make_model(folder, "voice", f'repository = "maker/tiny"\n{CALIBRATION}')
+    folder = tmp_path / "hub/maker/tiny/resolve/abc1"
+    make_model(folder, "voice", f'repository = "maker/tiny"\nrevision = "abc1"\n{CALIBRATION}')
     for module in ("fetch", "library"):
         monkeypatch.setattr(f"streamauth.neural.{module}.shipped_cards", lambda: [read_card(folder / "voice.toml")])
     quiet = type("Quiet", (SimpleHTTPRequestHandler,), {"log_message": lambda *_: None})
@@ -116,6 +133,8 @@ def hub(tmp_path, monkeypatch):
 
 def test_fetched_models_are_used_by_default(hub, site, command):
     assert command("models", "fetch")[0] == 0
+    assert not list(site.home.models.iterdir())
+    assert command("models", "fetch", "--voice")[0] == 0
     assert [model["name"] for model in json.loads(command("models", "--json")[1])] == ["tiny-voice"]
     assert Authenticator().rig.streams[-1].name == "tiny-voice"
     (site.home.models / "voice.onnx").unlink()
@@ -125,9 +144,9 @@ def test_fetched_models_are_used_by_default(hub, site, command):
 def test_a_bad_download_installs_nothing(hub, command, monkeypatch):
     hub.write_bytes(b"x" * 600_000)
     monkeypatch.setattr(fetch, "_MAX_BYTES", 1000)
-    assert "does not match its checksum" in command("models", "fetch")[2]
+    assert "does not match its checksum" in command("models", "fetch", "--voice")[2]
     hub.unlink()
-    assert "404" in command("models", "fetch")[2]
+    assert "404" in command("models", "fetch", "--voice")[2]
     assert not list(Authenticator().home.models.iterdir())
 
 
@@ -141,10 +160,29 @@ def test_the_test_models_as_they_stand(shared, site):
     assert 5 <= len(calls) <= 10  # Of 144 frames.
 
 
-def test_a_real_network_passes_the_self_test_only_with_the_right_preprocessing(shared, tmp_path):
+def test_a_real_network_passes_the_self_test_only_with_the_right_preprocessing(shared, site, tmp_path):
     (card,) = (card for card in shipped_cards() if card.name == "mobilefacenet")
     shutil.copy(shared / "models/mobilefacenet.onnx", tmp_path)
     facts = "".join(f'{key} = "{getattr(card, key)}"\n' for key in ("name", "kind", "file", "sha256", "licence"))
-    for recipe, counts in ((f"mean = {list(card.mean)}\ndeviation = {list(card.deviation)}\n", True), ("", False)):
-        (tmp_path / "card.toml").write_text(f"{facts}{recipe}published_threshold = 0.363\n{CALIBRATION}")
-        assert bool(Authenticator(models=str(tmp_path)).rig.streams[-1].calibration) == counts
+    recipe = f"mean = {list(card.mean)}\ndeviation = {list(card.deviation)}\n"
+    (tmp_path / "card.toml").write_text(f"{facts}{recipe}published_threshold = 0.245\n")
+    known_by_threshold = Authenticator(models=str(tmp_path))
+    assert known_by_threshold.rig.streams[-1].calibration == from_threshold(0.245)
+    last = readings(known_by_threshold, clip(), A)[-1]
+    assert last.accepted
+    assert last.scores[0] - last.evidence[1, 0] > 0.95 * last.evidence[2, 0] > np.log(1e4)
+    (tmp_path / "card.toml").write_text(f"{facts}published_threshold = 0.245\n")
+    with pytest.raises(SettingsError, match="failed its self-test"):
+        Authenticator(models=str(tmp_path)).verify(A, VISIT)
+
+
+def test_a_failed_download_does_not_stop_an_enrolment_in_the_window(hub, site, monkeypatch):
+    card = read_card(hub.with_suffix(".toml")).model_copy(update={"kind": "face", "file": "gone.onnx"})
+    monkeypatch.setattr(fetch, "shipped_cards", lambda: [card])
+    *_, last = LiveView(site, None)._enrol("New", "new", fetch=True)
+    assert "Going on without the models" in last.text
+
+
+def test_the_doctor_says_what_the_models_gain_until_they_are_there(shared, site, command):
+    assert MODELS_GAIN in command("doctor")[1]
+    assert MODELS_GAIN not in command("doctor", "--models", shared / "models")[1]

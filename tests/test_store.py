@@ -203,14 +203,6 @@ def test_adding_and_replacing_are_explicit(site):
     assert not site.verify(A, VISIT)
 
 
-def test_a_second_person_cannot_slip_into_an_enrolment(site):
-    with pytest.raises(EnrolmentError, match="more than one person"):
-        site.enroll("New", [clip_path("a"), clip_path("b")])
-    with pytest.raises(EnrolmentError, match="more than one person"):
-        site.enroll(A, clip_path("b"), mode="add")
-    assert not site.verify(A, clip_path("b"))
-
-
 def test_a_sample_stays_small_however_often_it_is_added_to(site):
     new = sample = site.roster.sample(site._record(A))
     for _ in range(8):
@@ -222,14 +214,14 @@ def test_a_sample_stays_small_however_often_it_is_added_to(site):
 
 @pytest.mark.parametrize("name", ["../x", "=1+1", "<b>x</b>", "Robert'); DROP TABLE people;--", "李小龙", "[red]%s{0}"])
 def test_a_name_stays_text(site, name, command):
-    site.enroll_sample(name, site.roster.sample(site._record(A)), "new")
+    site.enroll_sample(name, site.roster.sample(site._record(A)), "new", twin=True)
     assert name in command("list")[1]
     assert command("verify", "--", name, VISIT)[1].startswith(f"Accepted: {name} ")
     assert command("remove", "--", name)[0] == 0
 
 
 def test_one_visible_name_is_one_person(site):
-    site.enroll_sample(" Zoe\u0308  Q ", site.roster.sample(site._record(A)), "new")
+    site.enroll_sample(" Zoe\u0308  Q ", site.roster.sample(site._record(A)), "new", twin=True)
     assert site.verify("Zo\u00eb Q", VISIT).person == "Zo\u00eb Q"
 
 

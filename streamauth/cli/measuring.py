@@ -2,11 +2,18 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Sequence
 
+from streamauth.api import Authenticator
 from streamauth.cli.common import authenticator, print_table, progress_bars
 from streamauth.errors import SettingsError
 from streamauth.evaluation.manifest import read_manifest
 from streamauth.evaluation.workshop import workshop
+from streamauth.home import write_private
+from streamauth.models.calibration import Calibration
+
+_Fitted = tuple[dict[str, Calibration], Sequence[str], Sequence[Sequence[str]]]
+"""By stream, and then the header and rows of a table about them."""
 
 
 def evaluate(options: Namespace) -> int:
@@ -39,14 +46,43 @@ def evaluate(options: Namespace) -> int:
 
 
 def calibrate(options: Namespace) -> int:
-    from streamauth.evaluation.calibrating import calibrate_on_manifest
     from streamauth.runtime.calibrations import write_calibrations
+    from streamauth.runtime.catalog import check_reachable, chosen_policy
 
-    site, manifest = authenticator(options), read_manifest(options.manifest)
-    with progress_bars() as report, workshop(site, manifest, options.aligned, options.jobs, report) as shop:
-        fitted = calibrate_on_manifest(shop, manifest)
-    write_calibrations(site.home.calibration, fitted)
-    rows = ((stream.name, f"{found.trust**0.5:.1f}", f"{found.limit:.1f}") for stream, found in fitted.items())
-    print_table(("Stream", "Mean genuine evidence", "Limit"), rows)
-    print(f"Saved to {site.home.calibration}. Delete that file to go back to the shipped calibration.")
+    site = authenticator(options)
+    if options.reset:
+        if options.manifest:
+            raise SettingsError("Give either a manifest or --reset.")
+        write_private(site.home.calibration, b"{}\n")
+        print("The shipped calibration is in use again.")
+        return 0
+    site.refresh()
+    fitted, header, rows = _on_manifest(site, options) if options.manifest else _on_own_people(site)
+    if not fitted:
+        print("The enrolled people score no higher against each other than the calibration allows. It is unchanged.")
+        return 0
+    for stream in site.rig.streams:
+        stream.calibration = fitted.get(stream.name, stream.calibration)
+    check_reachable(site.rig.streams, chosen_policy(site.settings), len(site.store.people.ids()))
+    write_calibrations(site.home.calibration, {s: fitted[s.name] for s in site.rig.streams if s.name in fitted})
+    print_table(header, rows)
+    print(f"Saved to {site.home.calibration}. 'streamauth calibrate --reset' goes back to the shipped one.")
     return 0
+
+
+def _on_manifest(site: Authenticator, options: Namespace) -> _Fitted:
+    from streamauth.evaluation.calibrating import calibrate_on_manifest
+
+    manifest = read_manifest(options.manifest)
+    with progress_bars() as report, workshop(site, manifest, options.aligned, options.jobs, report) as shop:
+        fitted = {stream.name: found for stream, found in calibrate_on_manifest(shop, manifest).items()}
+    rows = [(name, f"{found.trust**0.5:.1f}", f"{found.limit:.1f}") for name, found in fitted.items()]
+    return fitted, ("Stream", "Mean genuine evidence", "Limit"), rows
+
+
+def _on_own_people(site: Authenticator) -> _Fitted:
+    from streamauth.evaluation.strangers import stricter_calibrations
+
+    stricter = stricter_calibrations(site)
+    rows = [(stream.name, f"{nats:.1f}") for stream, (_, nats) in stricter.items()]
+    return {stream.name: found for stream, (found, _) in stricter.items()}, ("Stream", "Stricter by, in nats"), rows

@@ -26,15 +26,17 @@ def show(options: Namespace) -> int:
     return 0
 
 
-def download(site: Authenticator) -> None:
+def download(site: Authenticator, voice: bool = False) -> None:
     with progress_bars() as report:
-        for name, done, total in fetch_models(_library(site)):
+        for name, done, total in fetch_models(_library(site), voice):
             report(name, done, total)
     print(f"The models are in {_library(site).folder}, and will be used from now on.")
 
 
 def fetch(options: Namespace) -> int:
-    download(authenticator(options))
+    download(authenticator(options), options.voice)
+    if options.voice:
+        print("The voice model has no published threshold, so it has no say until 'streamauth calibrate MANIFEST'.")
     return 0
 
 

@@ -83,6 +83,7 @@ def make_parser() -> argparse.ArgumentParser:
     mode = enroll.add_mutually_exclusive_group()
     mode.add_argument("--add", dest="mode", action="store_const", const="add", help="add to their enrolment")
     mode.add_argument("--replace", dest="mode", action="store_const", const="replace", help="replace their enrolment")
+    enroll.add_argument("--twin", action="store_true", help="allow that they match someone who is already enrolled")
     enroll.set_defaults(mode="new")
 
     verify = command("verify", "attempts:verify", "check whether this is the named person", json=True)
@@ -139,14 +140,23 @@ def make_parser() -> argparse.ArgumentParser:
     command("devices", "inventory:devices", "list cameras and microphones", json=True)
     command("plugins", "inventory:plugins", "list streams, fusion rules and plugins", json=True)
     models = command("models", "models:show", "list the neural models", json=True).add_subparsers(metavar="ACTION")
-    command("fetch", "models:fetch", "download YuNet and SFace from their publisher", within=models)
+    fetch = command("fetch", "models:fetch", "download YuNet and SFace from their publisher", within=models)
+    fetch.add_argument("--voice", action="store_true", help="WeSpeaker's ResNet34 too (27 MB), which needs calibrating")
     command("forget", "models:forget", "go on without models that are gone", within=models)
 
     evaluate = command("evaluate", "measuring:evaluate", "measure error rates on a manifest of files", json=True)
     calibrate = command("calibrate", "measuring:calibrate", "refit the streams' calibration on a site's own files")
     for each in (evaluate, calibrate):
-        each.add_argument("manifest", metavar="MANIFEST", type=Path, help="a CSV file with columns person,role,file")
+        each.add_argument(
+            "manifest",
+            metavar="MANIFEST",
+            type=Path,
+            nargs="?" if each is calibrate else None,
+            help="a CSV file with columns person,role,file",
+        )
         each.add_argument("--aligned", action="store_true", help="pictures are already cropped faces")
+    calibrate.add_argument("--reset", action="store_true", help="go back to the shipped calibration")
+    calibrate.epilog = "With no manifest it scores the enrolled people against each other, and only gets stricter."
     bench = command("bench", "benchmarking:bench", "measure latency and CPU", json=True)
     bench.add_argument("files", metavar="FILE", nargs="*", type=Path, help="videos (default: the simulated cast)")
     bench.add_argument("--live", action="store_true", help="use the camera and microphone for 20 seconds")

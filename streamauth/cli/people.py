@@ -7,9 +7,9 @@ from dataclasses import asdict
 
 from streamauth.api import Authenticator
 from streamauth.cli.common import agrees, ask_service, authenticator, print_table
-from streamauth.errors import EnrolmentError
+from streamauth.errors import EnrolmentError, SettingsError
 from streamauth.gui.display import has_display
-from streamauth.guidance import MODELS_OFFER, PASSAGE, consent_text
+from streamauth.guidance import MODELS_ADVICE, MODELS_GAIN, MODELS_OFFER, PASSAGE, WITHOUT_MODELS, consent_text
 from streamauth.results import Person
 
 _READ_ALOUD = f"\nFace the camera and read this aloud:\n\n{PASSAGE}\n"
@@ -21,10 +21,13 @@ def enroll(options: Namespace) -> int:
     site = authenticator(options)
     site.check_enrolment(options.name, options.mode)
     should_hint = options.files and site.should_offer_models()
-    person = site.enroll(options.name, options.files, mode=options.mode) if options.files else _live(site, options)
+    if options.files:
+        person = site.enroll(options.name, options.files, mode=options.mode, twin=options.twin)
+    else:
+        person = _live(site, options)
     print(f"Enrolled {person.name} from {person.portraits} views of the face and {person.speech_s:.0f} s of speech.")
     if should_hint:
-        print("Optional: 'streamauth models fetch' adds neural face models (39 MB).")
+        print(MODELS_ADVICE)
     return 0
 
 
@@ -38,7 +41,9 @@ def _enroll_through_service(options: Namespace) -> int:
         raise EnrolmentError("The service takes no recordings. Enrol from files on its store directly.")
     _ask_consent(keep_samples=True)
     print(_READ_ALOUD, file=sys.stderr)
-    answer = ask_service(options, {"action": "enroll", "name": options.name, "mode": options.mode}, 150)
+    answer = ask_service(
+        options, {"action": "enroll", "name": options.name, "mode": options.mode, "twin": options.twin}, 150
+    )
     print(f"Enrolled {answer['person']['name']}.")
     return 0
 
@@ -52,15 +57,18 @@ def _live(site: Authenticator, options: Namespace) -> Person:
     if has_display():
         from streamauth.gui.launch import enrol_in_window
 
-        if person := enrol_in_window(site, options.name, options.mode):
+        if person := enrol_in_window(site, options.name, options.mode, options.twin):
             return person
         raise EnrolmentError("The enrolment was cancelled. Nothing was saved.")
     _ask_consent(site.settings.keep_samples)
-    if site.should_offer_models() and agrees(f"{MODELS_OFFER}?"):
-        download(site)
+    if site.should_offer_models() and agrees(f"{MODELS_GAIN}\n{MODELS_OFFER}?"):
+        try:
+            download(site)
+        except SettingsError as error:
+            print(f"{error} {WITHOUT_MODELS}", file=sys.stderr)
     print(_READ_ALOUD, file=sys.stderr)
     with TerminalView() as view:
-        return site.enroll(options.name, mode=options.mode, watch=view.show)
+        return site.enroll(options.name, mode=options.mode, twin=options.twin, watch=view.show)
 
 
 def list_people(options: Namespace) -> int:

@@ -14,9 +14,9 @@ from streamauth.engine.senses import Scene, Senses
 from streamauth.engine.sight import LEAST_QUALITY
 from streamauth.features.detector import Detector
 from streamauth.features.face import Face
-from streamauth.features.geometry import PORTRAIT, eye_distance_px
+from streamauth.features.geometry import eye_distance_px
 from streamauth.features.moment import Moment
-from streamauth.features.sample import Sample
+from streamauth.features.sample import Part, Sample, portrait_of
 from streamauth.features.spectrum import HOP_S
 from streamauth.features.speech import SoundFrames
 from streamauth.reasons import Reason
@@ -48,12 +48,14 @@ class Progress:
 class _Portrait(NamedTuple):
     quality: float
     pixels: Array
+    source: int
 
 
 class Collector:
     def __init__(self, detector: Detector | None = None, guided: bool = False) -> None:
         """A `guided` enrolment starts again when another face appears, and takes no sound while the face is unseen."""
         self._detector, self._guided = detector, guided
+        self._sources: list[tuple[str, int]] = []  # Each one's name, and where its sound starts.
         self._clear()
         self.next_source()
 
@@ -64,8 +66,9 @@ class Collector:
         self._every_s = _PORTRAIT_EVERY_S
         self._speech_s = self._face_s = 0.0
 
-    def next_source(self) -> None:
+    def next_source(self, name: str = "") -> None:
         """Call before the batches of another file."""
+        self._sources.append((name, len(self._sound)))
         self.source_has_face = self.source_has_speech = False
         self._troubles: Counter[Reason] = Counter()
         self._senses = Senses(np.inf, self._detector)
@@ -98,7 +101,7 @@ class Collector:
         if moment.is_key and moment.time_s - self._portrait_s >= self._every_s:
             self._portrait_s, self._face_s = moment.time_s, self._face_s + self._every_s
             self.source_has_face = True
-            self._portraits.append(_Portrait(face.quality, face.view(PORTRAIT)))
+            self._portraits.append(_Portrait(face.quality, portrait_of(face), len(self._sources) - 1))
             if len(self._portraits) >= 8 * MOST_PORTRAITS:
                 self._portraits, self._every_s = _best(self._portraits, 4 * MOST_PORTRAITS), 2 * self._every_s
         return None
@@ -135,9 +138,13 @@ class Collector:
 
     def sample(self) -> Sample:
         speech = np.concatenate([np.empty(0, np.float32), *self._sound])
-        portraits = [portrait.pixels for portrait in _best(self._portraits, MOST_PORTRAITS)]
+        best = _best(self._portraits, MOST_PORTRAITS)
+        firsts = np.searchsorted([portrait.source for portrait in best], np.arange(len(self._sources) + 1)).tolist()
+        names, starts = zip(*self._sources, ("", len(self._sound)), strict=True)
+        parts = [Part(name, slice(*firsts[n : n + 2]), slice(*starts[n : n + 2])) for n, name in enumerate(names[:-1])]
         mouths = np.array([mouth for _, mouth in self._mouths], np.uint8).reshape(-1, 32, 32)
-        return Sample(portraits, speech, mouths, np.array([place for place, _ in self._mouths], int))
+        places = np.array([place for place, _ in self._mouths], int)
+        return Sample([portrait.pixels for portrait in best], speech, mouths, places, parts)
 
 
 def _flaw(face: Face) -> Reason | None:

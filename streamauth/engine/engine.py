@@ -9,7 +9,8 @@ import numpy as np
 from streamauth.arrays import Array
 from streamauth.chunks import Batch
 from streamauth.engine.gallery import Gallery
-from streamauth.engine.policy import FACE_SUPPORT, LEAST_S, MARGIN, VOICE_SUPPORT, Policy
+from streamauth.engine.policy import LEAST_S, MARGIN, Policy
+from streamauth.engine.pooling import Pool
 from streamauth.engine.reading import Reading
 from streamauth.engine.senses import Scene, Senses
 from streamauth.engine.track import Sums, tracks_for
@@ -17,9 +18,7 @@ from streamauth.features.moment import Moment
 from streamauth.jit import kernel
 from streamauth.reasons import Reason
 from streamauth.results import Result
-from streamauth.scoring.fusion import pooled
 
-_MODALITIES = ("face", "voice")
 _CLEARLY_NOT = -1.5
 
 
@@ -34,11 +33,9 @@ class Engine:
         self.senses = Senses(policy.cover_s, gallery.detector, in_blocks)
         self.tracks = tracks_for(gallery)
         self._names = tuple(stream.name for stream in gallery.streams)
-        trusts = [stream.calibration.trust if stream.calibration else 0.0 for stream in gallery.streams]
-        belongs = [[stream.modality in (m, "both") for stream in gallery.streams] for m in _MODALITIES]
-        self._trusts = np.array(belongs, float).reshape(2, -1) * trusts
-        self._has_say = self._trusts.any(0).tolist()
-        self._members = [np.flatnonzero(row).tolist() for row in self._trusts]
+        self._pool = Pool(gallery.streams)
+        self._members = self._pool.members
+        self._has_say = [any(s in members for members in self._members) for s in range(len(self.tracks))]
         self._is_one_sided = not self._members[0] or (policy.match_voice and not self._members[1])
         self._coverage, self._deviation = np.zeros((2, len(self.tracks), len(self._people)))
         self._first_s = self._last_s = math.nan
@@ -76,7 +73,7 @@ class Engine:
 
         evidence, modalities, seconds = self._evidence([track.recent for track in self.tracks])
         self._toll, obstacle = self.policy.toll(moment.time_s - self._first_s), self._obstacle(scene, seconds)
-        needs = FACE_SUPPORT * self.policy.match_voice, VOICE_SUPPORT if self.policy.match_voice else -math.inf
+        needs = self.policy.support(seconds[1])
         scores, passing, best, close = _judged(
             modalities, self._threshold, *needs, math.inf if obstacle else self._toll
         )
@@ -99,7 +96,7 @@ class Engine:
         for s, track in enumerate(self.tracks):
             evidence[s] = track.evidence(sums[s])
         seconds = [max((sums[s].seconds for s in members), default=0.0) for members in self._members]
-        return evidence, pooled(evidence, self._trusts, np.array([each.seconds for each in sums], float)), seconds
+        return evidence, self._pool(evidence, tuple(each.seconds > 0 for each in sums)), seconds
 
     def _obstacle(self, scene: Scene, seconds: list[float]) -> Reason | None:
         """What rules out everyone, whatever their scores."""

@@ -6,11 +6,11 @@ from statistics import NormalDist
 
 from streamauth.scoring.weights import RULES, FusionRule
 
-FACE_SUPPORT, VOICE_SUPPORT = 3.3, 0.5
-"""The evidence, in nats, that face and voice must each give. A sum alone would let one carry the other.
-
-By the bound in `Policy.threshold`, a wrong face gives that much at most once in 200, and a wrong voice once in 6.
-"""
+FACE_SUPPORT = 2.5
+"""The evidence, in nats, that the face must give by itself, so that a voice alone admits nobody."""
+VOICE_DOUBT = -0.8
+"""The evidence under which a voice is plainly someone else's. Above it, an unsure voice does not veto a sure face."""
+_VOICE_HEARD_S, _VOICE_HASTE = 2.0, 2.5
 LEAST_S = (0.45, 0.6)
 """The least recent face and speech that can be accepted. A lone picture is less."""
 MARGIN = 3.0
@@ -37,6 +37,16 @@ class Policy:
         """
         rate = self.false_accept_rate / max(candidates, 1)
         return NormalDist().inv_cdf(rate) ** 2 / 2 if self.match_voice else -math.log(rate)
+
+    def support(self, speech_s: float) -> tuple[float, float]:
+        """What the face and the voice must each give, after this much recent speech.
+
+        Every voice is unsure at first. One must be heard for long enough to give itself away, or else speak for the
+        person, before it gets the benefit of the doubt.
+        """
+        if not self.match_voice:
+            return 0.0, -math.inf
+        return FACE_SUPPORT, VOICE_DOUBT + _VOICE_HASTE * max(1 - speech_s / _VOICE_HEARD_S, 0)
 
     def toll(self, elapsed_s: float) -> float:
         """What the thresholds have risen by. The chances that a longer attempt adds then have a finite sum."""

@@ -126,9 +126,9 @@ class Sight:
         self._is_confirmed = is_other = False
         likeness = 1.0 if self._print is None else float(face.print @ unit(self._print))
         # A poor frame cannot show another person. It can still show the same one: a full beard always looks poor.
-        if face.quality < _TELLING_QUALITY and (face.quality < LEAST_QUALITY or likeness < 0.4):
+        if face.quality < _TELLING_QUALITY and (face.quality < LEAST_QUALITY or likeness < 0.45):
             return Glimpse(face.landmarks, None if self._doubts else face, not self._doubts)
-        if likeness < 0.5 * min(face.quality, self._best_quality):
+        if likeness < 0.62 * min(face.quality, self._best_quality):
             self._doubts += 1
             if self._doubts < 2:
                 return Glimpse(face.landmarks)

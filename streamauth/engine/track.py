@@ -32,6 +32,10 @@ class Sums:
         self.seconds += frames.seconds * len(scores)
         self._scores = None
 
+    def observation(self) -> Array:
+        """(people, 3): the score, mean quality and seconds from which a calibration makes the evidence."""
+        return fusion.observed(self.values, self.scores).T
+
     def fade(self, keep: float) -> None:
         if not self.seconds:
             return

@@ -1,21 +1,19 @@
 """Fits each stream's calibration on trials whose answers are known."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
 
 from streamauth.arrays import Array
-from streamauth.engine.gallery import Gallery
-from streamauth.engine.senses import Senses
-from streamauth.engine.track import Track, tracks_for
+from streamauth.engine.engine import Engine
 from streamauth.errors import SettingsError
 from streamauth.evaluation.manifest import Manifest
 from streamauth.evaluation.workshop import Bench, Workshop
 from streamauth.models.calibration import Calibration
 from streamauth.runtime.loop import Source, run
-from streamauth.scoring.fusion import MASS, QUALITY, log_ratios
+from streamauth.scoring.fusion import log_ratios
 from streamauth.streams.base import Stream
 
 _CHECKPOINTS_S = (0.1, 0.5, 1.0, 2.0, 4.0, 8.0)
@@ -23,33 +21,42 @@ _GENUINE_PRIOR = 0.03  # Weighs the fit towards the high scores, where attempts 
 _LEAST_GENUINE, _LEAST_IMPOSTORS = 30, 300
 
 
-def observations(source: Source, gallery: Gallery, face: str, voice: str) -> list[Array]:
-    """Per stream, rows of (score, quality, seconds, is genuine) for each person as the evidence of one probe grows.
+def observations(source: Source, engine: Engine, face: str, voice: str) -> list[Array]:
+    """Per stream, (moments, people, 4): the score, quality, seconds and whether it is genuine, as a probe goes on.
 
-    `face` and `voice` say whose they are.
+    They are read from the fading sums on which `engine` makes its verdicts. `face` and `voice` say whose they are.
     """
-    people = len(gallery.names)
-    tracks = tracks_for(gallery)
     owners = {"face": face, "voice": voice, "both": face if face == voice else None}
-    rows: list[list[Array]] = [[] for _ in tracks]
+    truths = [[name == owners[track.stream.modality] for name in engine.gallery.names] for track in engine.tracks]
+    taken: list[list[Array]] = [[] for _ in engine.tracks]
+    noted_s = [0.0] * len(taken)
 
-    def note(track: Track, taken: list[Array]) -> None:
-        sums = track.whole.values[:, :people]
-        quality, seconds = sums[QUALITY] / np.maximum(sums[MASS], 1e-300), np.full(people, track.whole.seconds)
-        is_genuine = [name == owners[track.stream.modality] for name in gallery.names]
-        taken.append(np.column_stack([track.whole.scores, quality, seconds, is_genuine]))
+    def note(s: int) -> None:
+        if engine.tracks[s].recent.seconds:
+            noted_s[s] = engine.tracks[s].whole.seconds
+            taken[s].append(np.column_stack([engine.tracks[s].recent.observation(), truths[s]]))
 
-    unused = np.zeros(people)
-    for moment, _ in run(source, Senses(np.inf, gallery.detector)):
-        for track, taken in zip(tracks, rows, strict=True):
-            track.observe(moment, unused, unused)
-            track.weigh(1, graded=True, keep=1)
-            if len(taken) < len(_CHECKPOINTS_S) and track.whole.seconds >= _CHECKPOINTS_S[len(taken)]:
-                note(track, taken)
-    for track, taken in zip(tracks, rows, strict=True):
-        if taken and track.whole.seconds > taken[-1][0, 2]:
-            note(track, taken)
-    return [np.vstack([np.empty((0, 4)), *taken]) for taken in rows]
+    for _ in run(source, engine):
+        for s, track in enumerate(engine.tracks):
+            if any(noted_s[s] < mark <= track.whole.seconds for mark in _CHECKPOINTS_S):
+                note(s)
+    for s, track in enumerate(engine.tracks):
+        if track.whole.seconds > noted_s[s]:
+            note(s)
+    return [np.reshape(rows, (len(rows), len(engine.gallery.names), 4)) for rows in taken]
+
+
+def evidence_in(rows: Array, calibration: Calibration) -> Array:
+    """For rows that begin with a score, a quality and seconds."""
+    scores, quality, seconds = np.ascontiguousarray(rows.T[:3])
+    return np.minimum(log_ratios(scores, quality, seconds, np.array(calibration.curve, float)), calibration.limit)
+
+
+def logistic_cost(evidence: Array, genuine: Array) -> float:
+    """The cross-entropy of these log-likelihood ratios, per genuine trial."""
+    odds = evidence + np.log(_GENUINE_PRIOR / (1 - _GENUINE_PRIOR))
+    missed, passed = np.logaddexp(0, -odds[genuine]).mean(), np.logaddexp(0, odds[~genuine]).mean()
+    return float(missed + passed * (1 - _GENUINE_PRIOR) / _GENUINE_PRIOR)
 
 
 def fit_calibration(name: str, probes: Iterable[Array], capped: bool = False) -> Calibration:
@@ -58,19 +65,16 @@ def fit_calibration(name: str, probes: Iterable[Array], capped: bool = False) ->
     If `capped`, the likelihood ratio never exceeds the number of impostor trials, which could not show more.
     """
     probes = [rows for rows in probes if len(rows)]
-    lasts: Sequence[Array] = [rows[rows[:, 2] == rows[-1, 2], 3] for rows in probes]
-    genuine_trials = int(sum(last.sum() for last in lasts))
-    impostor_trials = sum(map(len, lasts)) - genuine_trials
+    genuine_trials = int(sum(rows[-1, :, 3].sum() for rows in probes))
+    impostor_trials = sum(rows.shape[1] for rows in probes) - genuine_trials
     if genuine_trials < _LEAST_GENUINE or impostor_trials < _LEAST_IMPOSTORS:
         raise SettingsError(
             f"Calibrating the {name} stream takes {_LEAST_GENUINE} genuine and {_LEAST_IMPOSTORS} impostor trials, "
             f"and there are {genuine_trials} and {impostor_trials}."
         )
-    scores, quality, seconds, labels = np.ascontiguousarray(np.vstack(probes).T)
+    scores, quality, seconds, labels = np.ascontiguousarray(np.vstack([rows.reshape(-1, 4) for rows in probes]).T)
     genuine = labels > 0
     centre, spread = scores[~genuine].mean(), scores[~genuine].std() + 1e-9
-    weights = np.where(genuine, _GENUINE_PRIOR / genuine.sum(), (1 - _GENUINE_PRIOR) / (~genuine).sum())
-    prior = np.log(_GENUINE_PRIOR / (1 - _GENUINE_PRIOR))
 
     def curve(free: Array) -> Array:
         """The free values are in units of the impostors' spread."""
@@ -79,22 +83,21 @@ def fit_calibration(name: str, probes: Iterable[Array], capped: bool = False) ->
         )
 
     def cost(free: Array) -> float:
-        odds = log_ratios(scores, quality, seconds, curve(free)) + prior
         # The penalties keep the slope finite, and so the evidence modest, when the trials separate perfectly.
         steepness = np.exp(2 * free[1]) + np.exp(2 * (free[1] + free[2]))
         penalty = (0.002 * steepness + 0.01 * (free[[2, 4, 5]] ** 2).sum()) / genuine_trials
-        return float(weights @ np.logaddexp(0, np.where(genuine, -odds, odds)) / _GENUINE_PRIOR + penalty)
+        return logistic_cost(log_ratios(scores, quality, seconds, curve(free)), genuine) + float(penalty)
 
     bounds = [(-4, 1), (-6, 2), (0, 3), (-10, 20), (-10, 10), (-10, 10)]
     best = curve(minimize(cost, [-1.5, 0, 0.5, 2, 0, 0], method="L-BFGS-B", bounds=bounds).x)
     strength = log_ratios(scores, quality, seconds, best)[genuine & (seconds >= np.median(seconds))].mean()
     limit = round(float(np.log(impostor_trials)), 2) if capped else Calibration.limit
     a, b, c, d, e, f = (float(f"{value:.5g}") for value in best)
-    return Calibration((a, b, c, d, e, f), round(float(np.clip(strength, 0.1, limit)) ** 2, 3), limit)
+    return Calibration((a, b, c, d, e, f), round(max(float(strength), 0.1) ** 2, 3), limit)
 
 
 def _observe(bench: Bench, probe: tuple[Path, str, str]) -> list[Array]:
-    return observations(bench.recording(probe[0]), bench.engine().gallery, *probe[1:])
+    return observations(bench.recording(probe[0]), bench.engine(), *probe[1:])
 
 
 def calibrate_on_manifest(shop: Workshop, manifest: Manifest) -> dict[Stream, Calibration]:

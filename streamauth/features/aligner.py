@@ -84,6 +84,8 @@ class Fit(NamedTuple):
     """The face's mean grey level."""
     pixels: Array = np.zeros((0, 0), np.uint8)
     """A tiny upright thumbnail."""
+    is_cropped: bool = False
+    """Whether the picture came as one face, already cut out and aligned."""
 
 
 class Aligner:

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import cv2
 
-from streamauth.arrays import Array, unit
+from streamauth.arrays import Array
 from streamauth.assets import model
 from streamauth.features.aligner import Fit
-from streamauth.features.faceprint import faceprints
+from streamauth.features.faceprint import faceprint
 from streamauth.features.geometry import (
     CROP,
     EYES,
@@ -34,6 +34,8 @@ class Face:
         """(25, 2) x and y in the picture."""
         self.quality = fit.quality
         """How much of the face's identity survives the light, blur, noise and cover, from 0 to 1."""
+        self.is_cropped = fit.is_cropped
+        """Whether `picture` is this face alone, as someone else has cut and aligned it."""
 
     @cached_property
     def pose(self) -> Array:
@@ -65,18 +67,9 @@ class Face:
         return points
 
     @cached_property
-    def _prints(self) -> Array:
-        return faceprints(self.crop, self.crop_landmarks, model("face"))
-
-    @property
     def print(self) -> Array:
-        """A unit vector that tells this face from others."""
-        return self._prints[0]
-
-    @property
-    def even_print(self) -> Array:
-        """The mean of `print` and the mirror image's. Light from one side, and a turn of the head, partly cancel."""
-        return unit(self._prints[0] + self._prints[1])
+        """A unit vector that tells this face from others, and is the same for its mirror image."""
+        return faceprint(self.crop, self.crop_landmarks, model("face"))
 
     def mirrored(self) -> "Face":
         shape = self.landmarks[MIRRORED] * [-1, 1] + [self.picture.shape[1] - 1, 0]

@@ -1,4 +1,4 @@
-"""The whole-face stream's frames: local texture, projected so that light, pose and expression matter little."""
+"""A face's local texture, projected so that light, pose and expression matter little."""
 
 from functools import cache
 
@@ -92,23 +92,39 @@ def mirror_orders() -> dict[str, Array]:
     return {"landmark": landmark.astype(np.uint16), "grid": grid.ravel().astype(np.uint16)}
 
 
+@cache
+def _mirror_pairs() -> dict[str, Array]:
+    places = {name: np.flatnonzero(np.arange(len(order)) <= order) for name, order in mirror_orders().items()}
+    return {name: np.array([places[name], order[places[name]]], np.uint16) for name, order in mirror_orders().items()}
+
+
 @kernel
-def _projected(texture: Array, mirror_order: Array, mean: Array, axes: Array, scales: Array) -> Array:
-    sides = np.empty((2, len(texture)), np.float32)
-    for n in range(len(texture)):
-        sides[0, n], sides[1, n] = texture[n] - mean[n], texture[mirror_order[n]] - mean[n]
-    out = scaled(sides, axes, scales, -np.inf)
-    for row in out:
-        gain = np.float32(1 / max(np.sqrt(2 * np.square(row).sum()), 1e-12))  # Each texture makes half of a print.
-        for n in range(len(row)):
-            row[n] *= gain
+def _paired_sums(texture: Array, pairs: Array) -> Array:
+    out = np.empty(pairs.shape[1], np.float32)
+    for n in range(len(out)):
+        out[n] = texture[pairs[0, n]] + texture[pairs[1, n]]
     return out
 
 
-def faceprints(crop: Array, points: Array, model: Arrays) -> Array:
-    """Two unit vectors for a grey `CROP` and the landmarks in it: the face's, and its mirror image's."""
-    parts = [
-        _projected(texture, mirror_orders()[name], *(model[f"{name}_{key}"] for key in ("mean", "axes", "scales")))
-        for name, texture in textures(crop, points).items()
-    ]
-    return np.concatenate(parts, axis=1)
+def even_textures(crop: Array, points: Array) -> Arrays:
+    """Each plus the mirror image's. Light from one side, and a turn of the head, partly cancel."""
+    return {name: _paired_sums(texture, _mirror_pairs()[name]) for name, texture in textures(crop, points).items()}
+
+
+@kernel
+def _projected(features: Array, mean: Array, axes: Array, scales: Array, share: float) -> Array:
+    out = scaled((features - mean).reshape(1, -1), axes, scales, -np.inf)[0]
+    return out * np.float32(np.sqrt(share / max(np.square(out).sum(), 1e-24)))
+
+
+def projected(features: Arrays, model: Arrays, shares: dict[str, float]) -> Array:
+    """The named `features` on their axes in `model`, end to end. Each part's squared length is its share."""
+    tables = {name: [model[f"{name}_{key}"] for key in ("mean", "axes", "scales")] for name in shares}
+    return np.concatenate(
+        [_projected(features[name], mean, axes, scales, shares[name]) for name, (mean, axes, scales) in tables.items()]
+    )
+
+
+def faceprint(crop: Array, points: Array, model: Arrays) -> Array:
+    """A unit vector for a grey `CROP` and the landmarks in it."""
+    return projected(even_textures(crop, points), model, {"landmark": 0.4, "grid": 0.6})

@@ -1,6 +1,6 @@
 """Sound to 10 ms frames, each marked as speech or not and graded for noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 
 import numpy as np
@@ -32,6 +32,9 @@ class SoundFrames:
     is_speech: Array
     quality: Array
     """How far speech stands clear of noise, from 0 to 1. It is 0 where there is no speech."""
+
+    def __getitem__(self, frames: slice) -> "SoundFrames":
+        return SoundFrames(*(getattr(self, field.name)[frames] for field in fields(self)))
 
 
 def new_memory() -> Array:

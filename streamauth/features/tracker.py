@@ -35,8 +35,11 @@ def brightness(picture: Array) -> float:
 def fit_cropped(picture: Array) -> Fit:
     """The landmarks of a face that fills the picture."""
     rows, columns = picture.shape[:2]
-    poses = [np.column_stack([np.eye(2) * size * columns, (columns / 2, rows * 0.43)]) for size in (0.27, 0.35, 0.44)]
-    return max((shipped_aligner().find(picture, pose) for pose in poses), key=lambda fit: fit.presence + fit.quality)
+    # The distance between the eyes and their height, as shares of the picture, from a whole head to brows and lips.
+    framings = ((0.27, 0.43), (0.35, 0.43), (0.44, 0.43), (0.46, 0.32), (0.56, 0.26))
+    poses = [np.column_stack([np.eye(2) * size * columns, (columns / 2, rows * row)]) for size, row in framings]
+    fits = (shipped_aligner().find(picture, pose) for pose in poses)
+    return max(fits, key=lambda fit: fit.presence + fit.quality)._replace(is_cropped=True)
 
 
 class Tracker:

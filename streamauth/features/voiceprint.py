@@ -4,105 +4,96 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamauth.arrays import Array, Windower
-from streamauth.features.linear import Network, affine, scaled
+from streamauth.arrays import Array
+from streamauth.features.convolution import Convolution
+from streamauth.features.linear import affine
 from streamauth.features.spectrum import BANDS, HOP_S, cosines
 from streamauth.jit import kernel
 
-CONTEXT, STRIDE = 17, 4
+CONTEXT, STRIDE, CONTEXT_BEFORE = 25, 4, 11
+"""A window's 10 ms frames, how many of them it stands for, and how many come before those."""
 FRAME_S = STRIDE * HOP_S
-_CONTEXT_BEFORE = 7
-MIDDLE = slice(_CONTEXT_BEFORE, _CONTEXT_BEFORE + STRIDE)
-"""The 10 ms frames of a window that it stands for. The rest is context."""
-LAYER_SPANS = ((5, 2), (3, 2), (3, 1), (1, 1))
-"""Per hidden layer of the network, how many outputs of the layer before it joins, and how far it then steps."""
-CEPSTRA, SLOPES = 48, 40
+LAYERS = (
+    Convolution(16, (5, 5), (2, 2), (0, 2)),
+    Convolution(32, (3, 3), (2, 2), (0, 1)),
+    Convolution(32, (3, 3), (1, 1), (0, 1)),
+    Convolution(64, (3, 3), (1, 2), (0, 1)),
+    Convolution(448, (1, 8), (1, 1), (0, 0)),
+)
+CEPSTRA, SLOPES = 36, 28
+_PRIOR_FRAMES, _CHANNEL_KEEP = 8.0, 0.997
 
 
 class Spoken(NamedTuple):
-    """Windows that hold speech."""
+    """The windows of a stretch of sound that hold speech."""
 
-    windows: Array
-    """(n, CONTEXT, bands) log mel power."""
+    stretch: Array
+    """(frames, bands, 2), as `without_channel` gives it."""
+    chosen: Array
+    """(n,): which windows those are. Window i starts at frame ``i * STRIDE``."""
     quality: Array
-    """(n, STRIDE), of the middle frames."""
+    """(n, STRIDE), of the frames that they stand for."""
     cepstra: Array
     """(n * STRIDE, CEPSTRA + SLOPES): their MFCCs, then the slopes of loudness and of the first MFCCs."""
 
 
+def new_channel(usual: Array) -> Array:
+    """The state of `without_channel`, from the `usual` shape of speech: that shape, its weight and the last level."""
+    return np.append(usual, (_PRIOR_FRAMES, np.nan)).astype(np.float32)
+
+
 @kernel
-def _cepstral_vectors(windows: Array, transform: Array) -> Array:
-    out = np.empty((len(windows) * STRIDE, CEPSTRA + SLOPES), np.float32)
-    for n in range(len(windows)):
-        # A slope reaches two frames each way.
-        log_bands = windows[n, _CONTEXT_BEFORE - 2 : _CONTEXT_BEFORE + STRIDE + 2]
-        static = affine(log_bands, transform)
+def without_channel(log_bands: Array, quality: Array, channel: Array) -> Array:
+    """(n, bands) to (n, bands, 2): the spectral shape less that of the speech so far, and the change in level.
+
+    A room and a microphone add much the same to every frame's log spectrum, so this takes most of both away.
+    """
+    out = np.empty((len(log_bands), BANDS, 2), np.float32)
+    for n in range(len(out)):
+        level, rate = log_bands[n].mean(), np.float32(0)
+        change = np.float32(0) if np.isnan(channel[-1]) else min(max(level - channel[-1], -3), 3)
+        channel[-1] = level
+        if quality[n] > 0:
+            channel[-2] = channel[-2] * _CHANNEL_KEEP + quality[n]
+            rate = quality[n] / channel[-2]
+        for b in range(BANDS):
+            channel[b] += rate * (log_bands[n, b] - level - channel[b])
+            out[n, b, 0], out[n, b, 1] = (log_bands[n, b] - level - channel[b]) * np.float32(0.4), change
+    return out
+
+
+@kernel
+def _cepstral_vectors(stretch: Array, chosen: Array, transform: Array) -> Array:
+    out = np.empty((len(chosen) * STRIDE, CEPSTRA + SLOPES), np.float32)
+    for n in range(len(chosen)):
+        start = chosen[n] * STRIDE + CONTEXT_BEFORE - 2  # A slope reaches two frames each way.
+        static = affine(stretch[start : start + STRIDE + 4, :, 0].copy(), transform)
         for g in range(STRIDE):
             row = out[n * STRIDE + g]
             for d in range(CEPSTRA):
                 row[d] = static[g + 2, d]
-            row[CEPSTRA] = (log_bands[g + 4].sum() - log_bands[g].sum()) / 8
+            row[CEPSTRA] = stretch[start + g + 1 : start + g + 5, 0, 1].sum()
             for d in range(SLOPES - 1):
                 row[CEPSTRA + 1 + d] = static[g + 4, d] - static[g, d]
     return out
 
 
-@kernel
-def network_inputs(log_bands: Array) -> Array:
-    """(n, frames, bands) to (n, frames, bands + 1): spectral shape and the change in level, but not the level."""
-    count, frames, bands = log_bands.shape
-    out = np.empty((count, frames, bands + 1), np.float32)
-    for n in range(count):
-        before = log_bands[n, 0].mean()
-        for t in range(frames):
-            level = log_bands[n, t].mean()
-            for b in range(bands):
-                out[n, t, b] = (log_bands[n, t, b] - level) * np.float32(0.4)
-            out[n, t, bands] = min(max(level - before, -3), 3)
-            before = level
-    return out
-
-
-@kernel
-def _joined(values: Array, span: int, step: int) -> Array:
-    count, frames, size = values.shape
-    places = (frames - span) // step + 1
-    out = np.empty((count * places, span * size), np.float32)
-    for n in range(count):
-        flat = values[n].reshape(-1)
-        for place in range(places):
-            row, start = out[n * places + place], place * step * size
-            for i in range(span * size):
-                row[i] = flat[start + i]
-    return out
-
-
-@kernel
-def _delayed(log_bands: Array, weights: tuple[Array, ...], scales: tuple[Array, ...]) -> Array:
-    values = network_inputs(log_bands)
-    for n, (span, step) in enumerate(LAYER_SPANS):
-        rows = scaled(_joined(values, span, step), weights[n], scales[n], 0.0)
-        values = rows.reshape(len(log_bands), -1, rows.shape[1])
-    return scaled(rows, weights[-1], scales[-1], -np.inf)
-
-
-def embeddings(log_bands: Array, model: Network) -> Array:
-    """(n, CONTEXT, bands) to (n, size), by a time-delay network. The mean over an utterance tells speakers apart."""
-    return _delayed(log_bands, model.weights, model.scales)
-
-
 class SpeechWindows:
     """Call with consecutive frames for the windows that they complete, if any holds speech."""
 
-    def __init__(self) -> None:
-        self._bands, self._quality = Windower(CONTEXT, STRIDE), Windower(CONTEXT, STRIDE)
+    def __init__(self, usual: Array) -> None:
+        self._channel = new_channel(usual)
+        self._frames, self._quality = np.empty((0, BANDS, 2), np.float32), np.empty(0, np.float32)
 
     def __call__(self, log_bands: Array, quality: Array) -> Spoken | None:
-        windows, quality = self._bands(log_bands), self._quality(quality)[:, MIDDLE]
-        has_speech = quality.any(axis=1)
-        if not has_speech.any():
+        frames = np.concatenate((self._frames, without_channel(log_bands, quality, self._channel)))
+        quality = np.concatenate((self._quality, quality))
+        used = max((len(frames) - CONTEXT) // STRIDE + 1, 0) * STRIDE
+        self._frames, self._quality = frames[used:], quality[used:]
+        quality = quality[CONTEXT_BEFORE : CONTEXT_BEFORE + used].reshape(-1, STRIDE)
+        chosen = np.flatnonzero(quality.any(axis=1))
+        if not len(chosen):
             return None
-        windows = windows[has_speech]
-        return Spoken(
-            windows, np.ascontiguousarray(quality[has_speech]), _cepstral_vectors(windows, cosines(BANDS, CEPSTRA))
-        )
+        cepstra = _cepstral_vectors(frames, chosen, cosines(BANDS, CEPSTRA))
+        stretch = frames[chosen[0] * STRIDE : chosen[-1] * STRIDE + CONTEXT]
+        return Spoken(stretch, chosen - chosen[0], quality[chosen], cepstra)

@@ -10,8 +10,10 @@ from streamauth.features.aligner import CELL_PX, FIRST_TRACKING_STEP, described,
 from streamauth.features.geometry import inverse, moved, pose_of
 from streamauth.features.linear import with_bias
 from streamauth.features.sampling import planes
-from streamauth.simulation.faces import Head, varied, with_glasses, with_hair
+from streamauth.simulation.faces import Head
+from streamauth.simulation.looks import with_glasses, with_hair
 from streamauth.simulation.optics import spoiled
+from streamauth.simulation.variation import varied
 
 Generator = np.random.Generator
 

@@ -27,10 +27,32 @@ def _people(folder: Path) -> list[Path]:
     return people
 
 
-def voices(background: Path) -> Split[list[Array]]:
-    """Each speaker's recordings. A quarter of those with many are held out, and a tenth of the rest."""
-    speakers = [[read_sound(file) for file in sorted(person.iterdir())] for person in _people(background / "voices")]
-    held = [n % (4 if len(recordings) > 10 else 10) == 1 for n, recordings in enumerate(speakers)]
+class Speaker(NamedTuple):
+    group: str
+    """Speakers of one group were recorded alike, so they make the hardest strangers for each other."""
+    sittings: list[list[Array]]
+    """The recordings of each occasion."""
+
+    @property
+    def speech(self) -> Array:
+        return np.concatenate([recording for sitting in self.sittings for recording in sitting])
+
+
+def _speaker(group: str, person: Path) -> Speaker:
+    sittings = [path for path in sorted(person.iterdir()) if path.is_dir()] or [person]
+    return Speaker(group, [[read_sound(file) for file in sorted(sitting.iterdir())] for sitting in sittings])
+
+
+def voices(background: Path) -> Split[Speaker]:
+    """About a third of those who can be enrolled and then probed are held out."""
+    speakers, held = [], []
+    for group in ("voices", "voices-days", "voices-one-room"):
+        for n, person in enumerate(_people(background / group)):
+            speakers.append(speaker := _speaker(group, person))
+            if group == "voices":
+                held.append(len(speaker.sittings[0]) > 10 and n % 4 == 1)
+            else:
+                held.append(n % 3 == 1 and (len(speaker.sittings) > 1 or group == "voices-one-room"))
     return _split(speakers, held)
 
 
@@ -50,6 +72,11 @@ def faces(background: Path, aligner: Aligner | None = None) -> Split[list[Head]]
             assert aligner
             people[-1].append(Head.staged(picture, aligner.locate(picture, pose_of(shape))))
     return _split(people, held)
+
+
+def photos(folder: Path) -> list[list[Array]]:
+    """Each person's photos, from different days."""
+    return [[read_picture(path) for path in sorted(person.iterdir())] for person in _people(folder)]
 
 
 def _split(people: list[T], held: list[bool]) -> Split[T]:

@@ -1,26 +1,32 @@
-"""Fits the whole-face projection, its cohort, and the judge that grades each tracked face."""
+"""Fits the whole-face stream's network, projections and cohort, and the judge that grades each tracked face."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
+from sklearn.utils.extmath import randomized_svd
 
-from streamauth.arrays import Array, Arrays, unit
+from streamauth.arrays import Array, Arrays
 from streamauth.assets import as_bytes
 from streamauth.features.aligner import FIRST_TRACKING_STEP, Aligner, Fit
 from streamauth.features.face import Face
-from streamauth.features.faceprint import faceprints, textures
+from streamauth.features.face_network import FaceNetwork, network_input
+from streamauth.features.faceprint import even_textures, faceprint
 from streamauth.features.geometry import eye_distance_px, moved, pose_of
 from streamauth.features.linear import with_bias
 from streamauth.fitting.aligner import dressed, jittered
+from streamauth.fitting.face_network import fit_face_network
 from streamauth.fitting.learning import class_means, fit_perceptron
-from streamauth.simulation.faces import STAGE, Head, spliced, varied
+from streamauth.simulation.faces import STAGE, Head
+from streamauth.simulation.looks import aged, reshaped, spliced
 from streamauth.simulation.optics import clutter, covered, filmed, shaken, spoiled
+from streamauth.simulation.variation import varied
 
 Generator = np.random.Generator
 Person = Sequence[Head]
 
-_AXES = 300
+_AXES = 200
 
 
 def invented(people: Sequence[Person], rng: Generator) -> list[Head]:
@@ -29,14 +35,45 @@ def invented(people: Sequence[Person], rng: Generator) -> list[Head]:
     pool = several if several and rng.random() < 0.75 else people
     sources = [[h.mirrored() for h in pool[n]] if rng.random() < 0.5 else pool[n] for n in rng.choice(len(pool), 5)]
     reach, stretch = rng.uniform(0.3, 1.1), np.array([1, rng.normal(1, 0.055)])
-    return [
-        spliced(a, b, c, ((a.shape + b.shape + c.shape) / 3 + reach * (d.shape - e.shape)) * stretch)
-        for a, b, c, d, e in zip(*sources, strict=False)
-    ]
+    heads, seed = [], rng.integers(1 << 62)
+    for a, b, c, d, e in zip(*sources, strict=False):
+        own = np.random.default_rng(seed)  # The same build and lines in every expression.
+        head = spliced(a, b, c, ((a.shape + b.shape + c.shape) / 3 + reach * (d.shape - e.shape)) * stretch)
+        heads.append(reshaped(aged(head, own) if own.random() < 0.65 else head, own))
+    return heads
 
 
 def seen(aligner: Aligner, picture: Array, shape: Array, rng: Generator) -> Face:
     return Face(picture, Fit(aligner.descend(picture, jittered(shape, rng, 0.2), 2)[0]))
+
+
+class Views(NamedTuple):
+    """Many views of many people, as `Face.crop` and `Face.crop_landmarks` give them."""
+
+    crops: Array
+    landmarks: Array
+    labels: Array
+
+
+def views_of(people: Iterable[Person], count: int, aligner: Aligner, rng: Generator) -> Views:
+    crops, landmarks = [], []
+    for person in people:
+        for n in range(count):
+            # Dressed anew each time, or strangers in the same glasses would come out alike.
+            head = person[n % len(person)]
+            view = varied(dressed(head, rng) if rng.random() < 0.6 else head, rng, rng.uniform(0.8, 1.25))
+            face = seen(aligner, spoiled(view.pixels, rng, rng.random() ** 3), view.shape_px, rng)
+            crops.append(face.crop)
+            landmarks.append(face.crop_landmarks)
+    return Views(np.array(crops), np.array(landmarks), np.arange(len(crops)) // count)
+
+
+def tightly_cut(views: Views, rng: Generator, share: float) -> None:
+    """Let a `share` of the views end at the brows, cheeks or lips, as cropped pictures do."""
+    for n in np.flatnonzero(rng.random(len(views.crops)) < share):
+        top, bottom, left, right = rng.integers([5, 0, 12, 12], [30, 26, 31, 31]).tolist()
+        inside = views.crops[n, top : 128 - bottom, left : 128 - right]
+        views.crops[n] = cv2.copyMakeBorder(inside, top, bottom, left, right, cv2.BORDER_REPLICATE)
 
 
 def _axes(rows: Array, labels: Array) -> Array:
@@ -45,37 +82,47 @@ def _axes(rows: Array, labels: Array) -> Array:
     within = rows - means[labels]
     variances, directions = np.linalg.eigh(within.T @ within / len(rows))
     whitening = directions / np.sqrt(variances + 0.3 * variances.mean())
-    _, sizes, axes = np.linalg.svd(means @ whitening / np.sqrt(len(means)), full_matrices=False)
-    return axes[:_AXES] @ whitening.T * (sizes[:_AXES, None] ** 2 + 1) ** -0.35
+    _, sizes, axes = randomized_svd(means @ whitening / np.sqrt(len(means)), _AXES, n_iter=3, random_state=0)
+    return axes @ whitening.T * (sizes[:, None] ** 2 + 1) ** -0.1
 
 
-def fit_face(people: Sequence[Person], aligner: Aligner, rng: Generator, invent: int = 2400) -> Arrays:
-    everyone = [*people, *(invented(people, rng) for _ in range(invent))]
-    faces, labels = [], []
-    for label, person in enumerate(everyone):
-        for n in range(80 if label < len(people) else 22):
-            # Dressed anew each time, or strangers in the same glasses would come out alike.
-            head = dressed(person[n % len(person)], rng)
-            view = varied(head.mirrored() if rng.random() < 0.25 else head, rng)
-            face = seen(aligner, spoiled(view.pixels, rng, rng.random() ** 2), view.shape_px, rng)
-            faces.append(textures(face.crop, face.crop_landmarks))
-            labels.append(label)
-    model = {}
-    for name in faces[0]:
-        rows = np.array([face[name] for face in faces])
-        model[f"{name}_mean"] = rows.mean(0)
-        axes = _axes(rows - rows.mean(0), np.array(labels))
+def _elderly(people: Sequence[Person], rng: Generator) -> list[Head]:
+    return [reshaped(aged(aged(invented(people, rng)[0], rng), rng), rng)]
+
+
+def fit_projections(views: Views, layers: Arrays, people: Sequence[Person], aligner: Aligner, rng: Generator) -> Arrays:
+    """The centre is made older than the background, since all who are far from it the same way would look alike."""
+    network, old = FaceNetwork(layers), views_of((_elderly(people, rng) for _ in range(300)), 2, aligner, rng)
+
+    def features(some: Views) -> Arrays:
+        rows = [
+            even_textures(c, points) | {"network": network.features(c)} for c, points in zip(*some[:2], strict=True)
+        ]
+        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+    model, centres = dict(layers), features(old)
+    for name, rows in features(views).items():
+        axes = _axes(rows - rows.mean(0), views.labels)
+        model[f"{name}_mean"] = 0.75 * centres[name].mean(0) + 0.25 * rows.mean(0)
         model[f"{name}_axes"] = as_bytes(with_bias(axes))
         model[f"{name}_scales"] = np.abs(axes).max(1).astype(np.float32)
 
-    def template(person: Person) -> Array:
-        head = dressed(person[0], rng)
-        views = [varied(side, rng, 0.6) for side in (head, head.mirrored())]
-        faces = [seen(aligner, filmed(view.pixels, rng, 0.4 * rng.random()), view.shape_px, rng) for view in views]
-        return np.mean([faceprints(face.crop, face.crop_landmarks, model)[0] for face in faces], axis=0)
+    # The cohort holds what strangers can share with an enrolment: a studio's look, or the edges of a tight crop.
+    cohort = [views_of([person], 3, aligner, rng) for person in (*people, *(invented(people, rng) for _ in range(276)))]
+    for some in cohort[::4]:
+        tightly_cut(some, rng, 1)
+    network = FaceNetwork(model)
+    prints = [[network.joined(c, faceprint(c, p, model)) for c, p in zip(*some[:2], strict=True)] for some in cohort]
+    return model | {"cohort": as_bytes(np.mean(prints, axis=1))}
 
-    cohort = [*people, *(invented(people, rng) for _ in range(400 - len(people)))]
-    return model | {"cohort": as_bytes(np.array([template(person) for person in cohort]))}
+
+def fit_face(people: Sequence[Person], aligner: Aligner, rng: Generator, invent: int = 5500) -> Arrays:
+    real = views_of(people, 36, aligner, rng)
+    made_up = views_of((invented(people, rng) for _ in range(invent)), 10, aligner, rng)
+    views = Views(*map(np.concatenate, zip(real, made_up._replace(labels=made_up.labels + len(people)), strict=True)))
+    tightly_cut(views, rng, 0.06)
+    layers = fit_face_network(np.array([network_input(crop) for crop in views.crops]), views.labels, rng)
+    return fit_projections(views, layers, people, aligner, rng)
 
 
 def _no_face(head: Head, rng: Generator) -> Array:
@@ -94,14 +141,14 @@ def fit_judge(people: Sequence[Person], aligner: Aligner, face: Arrays, rng: Gen
         person = people[int(rng.integers(len(people)))] if n % 3 == 0 else invented(people, rng)
         view = varied(dressed(person[int(rng.integers(len(person)))], rng), rng, 1.15)
         clear = Face(view.pixels, Fit(view.shape_px))
-        reference = faceprints(clear.crop, clear.crop_landmarks, face)[0]
+        reference = faceprint(clear.crop, clear.crop_landmarks, face)
         start = moved(aligner.mean_shape, pose_of(view.shape_px))
         for harshness, harm in ((rng.random() ** 3, None), (rng.random(), None), (rng.random(), (covered, shaken))):
             picture = filmed(harm[n % 2](view.pixels, rng) if harm else view.pixels, rng, harshness)
             shape, features, _ = aligner.descend(picture, jittered(start, rng, rng.choice([0.3, 0.3, 0.3, 1.6])), 1)
             error = np.linalg.norm(shape - view.shape_px, axis=1)[:10].mean() / eye_distance_px(clear.pose)
             found = Face(picture, Fit(shape))
-            likeness = float(unit(faceprints(found.crop, found.crop_landmarks, face)[0]) @ reference)
+            likeness = float(faceprint(found.crop, found.crop_landmarks, face) @ reference)
             inputs.append(features[0])
             targets.append((np.clip((0.32 - error) / 0.16, 0, 1) * np.clip(likeness / 0.15, 0, 1), max(likeness, 0)))
         first_step = rng.choice([0, FIRST_TRACKING_STEP])

@@ -10,6 +10,7 @@ from sklearn.mixture import GaussianMixture
 from torch import nn
 
 from streamauth.arrays import Array, Arrays
+from streamauth.features.convolution import Convolution
 from streamauth.features.linear import with_bias
 from streamauth.models.mixture import Mixture
 
@@ -49,6 +50,45 @@ def fit_perceptron(
     return {f"{name}{n}": table for n, table in enumerate(tables)}
 
 
+class Convolutions(nn.Module):
+    """A `ConvolutionalNetwork` in training."""
+
+    def __init__(self, channels: int, layers: Sequence[Convolution]) -> None:
+        super().__init__()
+        inputs = [channels, *(layer.channels for layer in layers)]
+        self.layers = nn.ModuleList(nn.Conv2d(n, *layer, bias=False) for n, layer in zip(inputs, layers, strict=False))
+        self.norms = nn.ModuleList(nn.BatchNorm2d(layer.channels) for layer in layers)
+        self.to(memory_format=torch.channels_last)
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        """Both are (n, rows, columns, channels)."""
+        for layer, norm in zip(self.layers, self.norms, strict=True):
+            if layer.kernel_size == (1, values.shape[2]):  # Quicker as a plain product.
+                values = (values.flatten(2) @ layer.weight.permute(0, 2, 3, 1).flatten(1).T)[:, :, None]
+                values = values.permute(0, 3, 1, 2)
+            else:
+                values = layer(values.permute(0, 3, 1, 2))
+            values = norm(values).relu_().permute(0, 2, 3, 1)
+        return values
+
+    def tables(self) -> Arrays:
+        """The layers of a `Network`."""
+        weights = (layer.weight.permute(0, 2, 3, 1).flatten(1) for layer in self.layers)
+        return {f"layer{n}": folded(*pair) for n, pair in enumerate(zip(weights, self.norms, strict=True))}
+
+
+def folded(weight: torch.Tensor, norm: nn.BatchNorm1d | nn.BatchNorm2d) -> Array:
+    """A linear layer and the normalisation after it, as one table for `affine`."""
+    gain = (norm.weight if norm.affine else 1) / (norm.running_var + norm.eps).sqrt()
+    bias = (norm.bias if norm.affine else 0) - gain * norm.running_mean
+    return with_bias((gain[:, None] * weight).detach().numpy(), bias.detach().numpy())
+
+
+def head(inputs: int, size: int, dropout: float) -> nn.Sequential:
+    """From features to an embedding."""
+    return nn.Sequential(nn.Dropout(dropout), nn.Linear(inputs, size, bias=False), nn.BatchNorm1d(size, affine=False))
+
+
 def fit_mixture(frames: Array, components: int, limit: int = 150_000) -> Mixture:
     frames = frames[np.random.default_rng(0).permutation(len(frames))[:limit]]
     floor = 0.01 * float(frames.var(0).min())
@@ -61,4 +101,5 @@ def fit_mixture(frames: Array, components: int, limit: int = 150_000) -> Mixture
 
 
 def class_means(rows: Array, labels: Array) -> Array:
-    return np.array([rows[labels == label].mean(0) for label in range(labels.max() + 1)])
+    """The `labels` count up from 0, in order."""
+    return np.array([some.mean(0) for some in np.split(rows, np.flatnonzero(np.diff(labels)) + 1)])

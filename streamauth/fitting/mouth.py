@@ -10,8 +10,8 @@ from streamauth.features.mouth import COEFFICIENTS, mouth_transform
 from streamauth.fitting.aligner import dressed
 from streamauth.fitting.face import Person, seen
 from streamauth.fitting.learning import fit_mixture
-from streamauth.simulation.faces import varied
 from streamauth.simulation.optics import spoiled
+from streamauth.simulation.variation import varied
 
 
 def fit_mouth(people: Sequence[Person], aligner: Aligner, rng: np.random.Generator) -> Arrays:

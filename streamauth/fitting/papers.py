@@ -25,11 +25,10 @@ Generator = np.random.Generator
 _COMPONENTS = {"audio": 32, "video": 8, "video-raw": 8, "joined": 16}
 
 
-def fit_paper(faces: Sequence[Sequence[Head]], voices: Sequence[Sequence[Array]], rng: Generator) -> Arrays:
+def fit_paper(faces: Sequence[Sequence[Head]], voices: Sequence[Array], rng: Generator) -> Arrays:
     """The background has no talking faces, so these are photos whose mouths are moved by someone's speech."""
     samples = [
-        Site(n).sample(faces[n % len(faces)][-1], [np.concatenate(recordings)[: 9 * RATE_HZ]], rng)
-        for n, recordings in enumerate(voices)
+        Site(n).sample(faces[n % len(faces)][-1], [speech[: 9 * RATE_HZ]], rng) for n, speech in enumerate(voices)
     ]
     model: Arrays = {}
     for kind in KINDS:
@@ -53,10 +52,10 @@ def _signature_space(speakers: Sequence[Array], band_hz: tuple[int, int]) -> Arr
     return {"mean": np.mean(signatures, axis=0), "whitening": whitening, "cohort": unit(means[1::3] @ whitening)}
 
 
-def fit_mutual(voices: Sequence[Sequence[Array]], rng: Generator) -> Arrays:
+def fit_mutual(voices: Sequence[Array], rng: Generator) -> Arrays:
     wide = [
-        through_microphone(soxr.resample(np.concatenate(recordings), RATE_HZ * speed, RATE_HZ), rng, 1.5)
-        for recordings in voices
+        through_microphone(soxr.resample(speech, RATE_HZ * speed, RATE_HZ), rng, 1.5)
+        for speech in voices
         for speed in (0.92, 1, 1.08)
     ]
     wide, narrow = [sound.astype(np.float32) for sound in wide], [over_telephone(sound) for sound in wide]

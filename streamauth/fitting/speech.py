@@ -10,8 +10,8 @@ from streamauth.fitting.learning import fit_perceptron
 from streamauth.fitting.sounds import SpeechMixer, grades
 
 
-def fit_speech(speakers: Sequence[Sequence[Array]], rng: np.random.Generator, clips: int = 9000) -> Arrays:
-    mixer = SpeechMixer([s for s in speakers if sum(map(len, s)) > 6 * RATE_HZ], rng, (0.9, 1.0, 1.12))
+def fit_speech(speakers: Sequence[Array], rng: np.random.Generator, clips: int = 9000) -> Arrays:
+    mixer = SpeechMixer([s for s in speakers if len(s) > 6 * RATE_HZ], rng, (0.9, 1.0, 1.12))
     inputs, targets = [], []
     for voice in mixer.voices(clips):
         speech, hiss = mixer.draw(voice, 500, noisy=rng.random() < 0.65, tilt=1.2)

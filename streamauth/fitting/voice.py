@@ -5,16 +5,18 @@ from sklearn.utils.extmath import randomized_svd
 
 from streamauth.arrays import Array, Arrays, prefixed
 from streamauth.assets import as_bytes
+from streamauth.features.ambience import quiet_cepstra
 from streamauth.features.linear import with_bias
 from streamauth.features.speech import SpeechAnalyser
-from streamauth.features.voiceprint import SpeechWindows, Spoken
+from streamauth.features.voiceprint import Spoken
 from streamauth.fitting.learning import class_means, fit_mixture
 from streamauth.fitting.sounds import SpeechMixer
 from streamauth.scoring.discriminant import memberships
+from streamauth.streams.voice import speech_windows
 from streamauth.streams.voice_spaces import EmbeddingSpace, MixtureSpace, Space, columns
 
 _COMPONENTS = {"coarse": 256, "fine": 128}
-_NUISANCES, _COHORT = 120, 255  # With one person, a whole number of vector registers.
+_NUISANCES, _COHORT = 150, 319  # With one person, a whole number of vector registers.
 
 
 def _mixture(name: str, pieces: list[Spoken]) -> Arrays:
@@ -39,12 +41,7 @@ def _complete(space: Space, pieces: list[Spoken], labels: Array, cohort: Array) 
     means = class_means(rows, labels)
     rows -= means[labels]
     if isinstance(space, MixtureSpace):
-        _, sizes, nuisance = randomized_svd(rows, _NUISANCES, n_iter=3, random_state=0)
-        floor = rows.var()
-        fitted["nuisance"], fitted["damping"] = (
-            as_bytes(nuisance, 63),
-            1 - 13 * floor / (sizes**2 / len(rows) + 12 * floor),
-        )
+        fitted["nuisance"] = as_bytes(randomized_svd(rows, _NUISANCES, n_iter=3, random_state=0)[2])
     else:
         spread = np.cov(rows.T)
         fitted["precision"] = np.linalg.inv(spread / np.diag(spread).mean() + np.eye(len(spread)))
@@ -55,12 +52,18 @@ def _complete(space: Space, pieces: list[Spoken], labels: Array, cohort: Array) 
     return prefixed(space.name, fitted)
 
 
+def fit_ambience(mixer: SpeechMixer) -> Arrays:
+    sounds = (np.add(*mixer.draw(voice, 400, noisy=n % 3 == 2, tilt=0.7)) for n, voice in enumerate(mixer.voices(3000)))
+    rows = np.array([quiet_cepstra(np.log(sound + 1e-10).astype(np.float32)) for sound in sounds])
+    return prefixed("ambience", {"mean": rows.mean(0), "spread": rows.std(0)})
+
+
 def fit_voice(mixer: SpeechMixer, rng: np.random.Generator) -> Arrays:
     pieces, voices = [], []
     for voice, length in enumerate(mixer.lengths):
-        for n in range(18 if length > 4000 else 6):
-            bands = np.log(np.add(*mixer.draw(voice, 350, noisy=n % 3 == 2, tilt=0.5)) + 1e-10).astype(np.float32)
-            spoken = SpeechWindows()(bands, SpeechAnalyser().grade(bands))
+        for n in range((18 if length > 4000 else 6) // (1 if 0.9 < mixer.speeds[voice] < 1.1 else 3)):
+            bands = np.log(np.add(*mixer.draw(voice, 400, noisy=n % 3 == 2, tilt=0.7)) + 1e-10).astype(np.float32)
+            spoken = speech_windows()(bands, SpeechAnalyser().grade(bands))
             if spoken and len(spoken.quality) > 10:
                 pieces.append(spoken)
                 voices.append(voice)
@@ -68,7 +71,7 @@ def fit_voice(mixer: SpeechMixer, rng: np.random.Generator) -> Arrays:
     # The cohort is every speaker at their own speed, then others as far as there is room.
     cohort = np.argsort((mixer.speeds[present] != 1) + rng.random(len(present)) / np.bincount(labels))[:_COHORT]
     spaces = [MixtureSpace(name, prefixed(name, _mixture(name, pieces[::5]))) for name in _COMPONENTS]
-    model: Arrays = {}
+    model = fit_ambience(mixer)
     for space in (*spaces, EmbeddingSpace({})):
         model |= _complete(space, pieces, labels, cohort)
     return model

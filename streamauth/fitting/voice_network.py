@@ -1,68 +1,52 @@
-"""Trains the small time-delay network of `streamauth.features.voiceprint` to tell background voices apart."""
+"""Trains the small network of `streamauth.features.voiceprint` to tell background voices apart in any room."""
 
 import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
-from streamauth.arrays import Arrays
-from streamauth.features.linear import with_bias
+from streamauth.arrays import Array, Arrays
 from streamauth.features.spectrum import BANDS
-from streamauth.features.voiceprint import CONTEXT, LAYER_SPANS, MIDDLE, STRIDE, network_inputs
-from streamauth.fitting.learning import train
+from streamauth.features.voiceprint import CONTEXT, CONTEXT_BEFORE, LAYERS, STRIDE, new_channel, without_channel
+from streamauth.fitting.learning import Convolutions, folded, head, train
 from streamauth.fitting.sounds import SpeechMixer, grades
 
-_WIDTHS = (BANDS + 1, 192, 192, 192, 576)
-_SIZE, _BATCH, _WINDOWS = 160, 96, 32
+_SIZE, _BATCH, _WINDOWS = 192, 64, 32
+_FRAMES = CONTEXT + STRIDE * (_WINDOWS - 1)
 
 
-class _Network(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        inputs = [width * span for width, (span, _) in zip(_WIDTHS, LAYER_SPANS, strict=False)]
-        self.layers = nn.ModuleList(nn.Linear(a, b, bias=False) for a, b in zip(inputs, _WIDTHS[1:], strict=True))
-        self.norms = nn.ModuleList(nn.BatchNorm1d(width) for width in _WIDTHS[1:])
-        self.last, self.last_norm = nn.Linear(_WIDTHS[-1], _SIZE, bias=False), nn.BatchNorm1d(_SIZE, affine=False)
-
-    def forward(self, values: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
-        for (span, step), layer, norm in zip(LAYER_SPANS, self.layers, self.norms, strict=True):
-            last = values.shape[1] - span
-            values = layer(torch.cat([values[:, n : n + last + 1 : step] for n in range(span)], 2))
-            values = norm(values.flatten(0, 1)).relu().view(values.shape)
-        pooled = (weights[:, None] @ values)[:, 0]
-        return self.last_norm(self.last(functional.dropout(pooled, 0.1, self.training)).float())
-
-    @torch.no_grad()
-    def tables(self) -> Arrays:
-        """Each layer with its normalisation folded in."""
-        tables = {}
-        for n, (layer, norm) in enumerate(zip([*self.layers, self.last], [*self.norms, self.last_norm], strict=True)):
-            gain = (norm.weight if norm.affine else 1) / (norm.running_var + norm.eps).sqrt()
-            bias = (norm.bias if norm.affine else 0) - gain * norm.running_mean
-            tables[f"layer{n}"] = with_bias((gain[:, None] * layer.weight).numpy(), bias.numpy())
-        return tables
+def _graded(mixer: SpeechMixer, voice: int, frames: int, noisy: bool) -> tuple[Array, Array]:
+    speech, hiss = mixer.draw(voice, frames, noisy, tilt=0.8)
+    heard, clarity = grades(speech, hiss)
+    return np.log(speech + hiss), heard * clarity
 
 
-def fit_voice_network(mixer: SpeechMixer, rng: np.random.Generator, steps: int = 12_000) -> Arrays:
-    """Classify 1.4 s pieces by their mean embedding, with an additive margin on the cosine."""
+def fit_voice_network(mixer: SpeechMixer, rng: np.random.Generator, steps: int = 14_000) -> Arrays:
+    """Classify pieces of 1.5 s by their mean embedding. Up to two seconds before each have shown the channel."""
     torch.manual_seed(0)
-    network = _Network()
+    spoken = np.vstack([bands[q > 0] for bands, q in (_graded(mixer, v, 400, False) for v in mixer.voices(500))])
+    usual = spoken.mean(0, float) - spoken.mean(dtype=float)
+
+    def draw() -> tuple[Array, Array, Array]:
+        voices, inputs, shares = mixer.voices(_BATCH), [], []
+        for voice in voices:
+            log_bands, quality = _graded(mixer, voice, _FRAMES + int(rng.integers(200)), rng.random() < 0.4)
+            inputs.append(without_channel(log_bands, quality, new_channel(usual))[-_FRAMES:])
+            if rng.random() < 0.25:  # No few bands may decide.
+                inputs[-1][:, rng.integers(BANDS) :][:, : rng.integers(2, 9), 0] = 0
+            shares.append(quality[CONTEXT_BEFORE - _FRAMES :][: STRIDE * _WINDOWS].reshape(-1, STRIDE).sum(1) + 1e-4)
+        return np.array(inputs), np.array([share / share.sum() for share in shares]), voices
+
+    network, last = Convolutions(2, LAYERS), head(LAYERS[-1].channels, _SIZE, 0.1)
     centres = nn.Parameter(torch.randn(len(mixer.lengths), _SIZE) * 0.05)
-    frames = CONTEXT + STRIDE * (_WINDOWS - 1)
 
     def loss(progress: float) -> torch.Tensor:
-        voices = mixer.voices(_BATCH)
-        drawn = [mixer.draw(voice, frames, noisy=rng.random() < 0.55, tilt=0.9) for voice in voices]
-        speech, hiss = (np.array(part, np.float32) for part in zip(*drawn, strict=True))
-        heard, clarity = grades(speech, hiss)
-        weights = (heard * clarity)[:, MIDDLE.start :][:, : STRIDE * _WINDOWS].reshape(_BATCH, _WINDOWS, -1).sum(2)
-        weights = torch.from_numpy((weights + 1e-3) / (weights + 1e-3).sum(1, keepdims=True))
-        with torch.autocast("cpu", torch.bfloat16):
-            embedded = network(torch.from_numpy(network_inputs(np.log(speech + hiss))), weights)
+        """With an additive margin on the cosine."""
+        inputs, shares, labels = map(torch.from_numpy, draw())
+        embedded = last((shares[:, None] @ network(inputs)[:, :, 0])[:, 0])
         cosines = functional.normalize(embedded) @ functional.normalize(centres).T
-        labels = torch.from_numpy(voices)
         margin = 0.2 * min(1, 3 * progress) * functional.one_hot(labels, len(centres))
         return functional.cross_entropy(24 * (cosines - margin), labels)
 
-    train([*network.parameters(), centres], loss, steps, decay=0.15)
-    return network.tables()
+    train([*network.parameters(), *last.parameters(), centres], loss, steps, decay=0.15)
+    return network.tables() | {f"layer{len(LAYERS)}": folded(last[1].weight, last[2]), "usual": usual}

@@ -18,7 +18,7 @@ from streamauth.api import Mode
 from streamauth.engine.collector import Progress
 from streamauth.errors import EnrolmentError
 from streamauth.gui import theme
-from streamauth.guidance import MODELS_OFFER, PASSAGE, consent_text
+from streamauth.guidance import MODELS_GAIN, MODELS_OFFER, PASSAGE, consent_text
 from streamauth.live.events import Enrolled
 from streamauth.names import MAX_NAME_LENGTH, canonical, checked_name
 
@@ -76,8 +76,9 @@ class EnrolmentPanel(QStackedWidget):
         for widget in (theme.label(steps, wrap=True), self.name, self._trouble, self.add, self.replace):
             layout.addWidget(widget)
         layout.addWidget(theme.label(consent_text(keep_samples), "muted", wrap=True))
-        self.fetch = QCheckBox(MODELS_OFFER)
+        self.fetch, self._gain = QCheckBox(MODELS_OFFER), theme.label(MODELS_GAIN, "muted", wrap=True)
         layout.addWidget(self.consent)
+        layout.addWidget(self._gain)
         layout.addWidget(self.fetch)
         finish(layout, self._closer("Cancel"), self.start)
         for signal in (self.name.textChanged, self.consent.toggled, self.add.toggled, self.replace.toggled):
@@ -112,6 +113,10 @@ class EnrolmentPanel(QStackedWidget):
         self.done = self._closer("Done", primary=True)
         finish(layout, self.done)
         return frame
+
+    def offer_models(self, is_offered: bool) -> None:
+        self.fetch.setVisible(is_offered)
+        self._gain.setVisible(is_offered)
 
     def ask(self, enrolled: list[str], name: str = "", mode: Mode = "new", trouble: str = "") -> None:
         self._enrolled = enrolled

@@ -64,8 +64,9 @@ def open_window(site: Authenticator, overrides: dict[str, Any], demo: bool) -> i
     return 0
 
 
-def enrol_in_window(site: Authenticator, name: str, mode: Mode) -> Person | None:
+def enrol_in_window(site: Authenticator, name: str, mode: Mode, twin: bool) -> Person | None:
     window = _main_window(site, {})
+    window.allows_twin = twin
     window.start_live((name, mode))
     run_until_closed(window.close)
     return window.enrolled

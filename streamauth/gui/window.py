@@ -43,6 +43,7 @@ class MainWindow(QWidget):
         self._first_enrolment: tuple[str, Mode] | None = None
         self._is_starting = False
         self.enrolled: Person | None = None
+        self.allows_twin = False
         self.setWindowTitle("streamauth")
         self.setStyleSheet(theme.STYLE)
         self.resize(1180, 700)
@@ -91,7 +92,7 @@ class MainWindow(QWidget):
     def start_live(self, only_enrol: tuple[str, Mode] | None = None) -> None:
         """With `only_enrol`, the window enrols that person and then closes."""
         self._first_enrolment = only_enrol
-        view = LiveView(self._site, lambda: self._devices(self._site.settings))
+        view = LiveView(self._site, lambda: self._devices(self._site.settings), self.allows_twin)
         self._start(view.events(), view)
 
     def start_demo(self, speed: float = 1.0) -> None:
@@ -181,7 +182,7 @@ class MainWindow(QWidget):
 
     def _ask_to_enrol(self, name: str = "", mode: Mode = "new") -> None:
         self._show_page(self.enrolment)
-        self.enrolment.fetch.setVisible(not self._people and self._site.should_offer_models())
+        self.enrolment.offer_models(not self._people and self._site.should_offer_models())
         self.enrolment.ask(self._people, name, mode)
 
     def _close_enrolment(self) -> None:

@@ -1,5 +1,6 @@
 """The live view: one opening of the devices, over which the user watches, enrols and removes people."""
 
+import logging
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from queue import SimpleQueue
@@ -11,8 +12,8 @@ from streamauth.clock import now_s
 from streamauth.engine.collector import Collector, Progress
 from streamauth.engine.engine import Engine
 from streamauth.engine.gallery import Gallery
-from streamauth.errors import StreamAuthError
-from streamauth.guidance import GETTING_READY
+from streamauth.errors import SettingsError, StreamAuthError
+from streamauth.guidance import GETTING_READY, WITHOUT_MODELS
 from streamauth.live.events import Caption, Enrolled, Event, Refused, Step, Watching
 from streamauth.neural.fetch import fetch_models
 from streamauth.neural.library import Library
@@ -24,8 +25,8 @@ from streamauth.runtime.warmup import warm_up
 class LiveView:
     """`events` runs on one thread. Any other may make requests, which take effect between two batches."""
 
-    def __init__(self, site: Authenticator, open_devices: Callable[[], LiveSource]) -> None:
-        self._site, self._open_devices = site, open_devices
+    def __init__(self, site: Authenticator, open_devices: Callable[[], LiveSource], allows_twin: bool = False) -> None:
+        self._site, self._open_devices, self._allows_twin = site, open_devices, allows_twin
         self._requests: SimpleQueue[Callable[[], Iterator[Event]]] = SimpleQueue()
         self._enrolling: tuple[str, Mode] = ("", "new")
 
@@ -79,17 +80,23 @@ class LiveView:
 
     def _enrol(self, name: str, mode: Mode, fetch: bool) -> Iterator[Event]:
         self._site.check_enrolment(name, mode)
+        caption = ""
         if fetch:
-            for model, done, total in fetch_models(Library(self._site.home, self._site.settings)):
-                yield Caption(f"Downloading {model}: {done / total:.0%}")
+            try:
+                for model, done, total in fetch_models(Library(self._site.home, self._site.settings)):
+                    yield Caption(f"Downloading {model}: {done / total:.0%}")
+            except SettingsError as error:
+                logging.getLogger("streamauth").warning("%s", error)
+                caption = f"The download failed. {WITHOUT_MODELS}"
             self._site.reload()
         self._consumer, self._enrolling = Collector(self._site.rig.detector, guided=True), (name, mode)
-        yield Caption("")
+        yield Caption(caption)
 
     def _save(self) -> Iterator[Event]:
         assert isinstance(self._consumer, Collector)
         yield Caption("Saving…")
-        person = self._site.enroll_sample(self._enrolling[0], self._consumer.sample(), self._enrolling[1])
+        name, mode = self._enrolling
+        person = self._site.enroll_sample(name, self._consumer.sample(), mode, self._allows_twin)
         yield from self._watch(person.name)
         self._warm_up()
         yield Enrolled(person, self._site.portrayals(person.name))

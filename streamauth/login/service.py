@@ -41,6 +41,7 @@ class Request(BaseModel):
     name: str | None = None
     pin: str | None = None
     mode: Mode = "new"
+    twin: bool = False
 
 
 def _account_of(uid: int) -> str | None:
@@ -126,7 +127,7 @@ class Service(socketserver.ThreadingUnixStreamServer):
         if asked.action == "enroll":
             self._site.check_enrolment(asked.name or "", asked.mode)
             sample = guided_sample(self._login.source(), self._site.rig.detector, _Narrator(say).enrolment)
-            person = self._site.enroll_sample(asked.name or "", sample, asked.mode)
+            person = self._site.enroll_sample(asked.name or "", sample, asked.mode, asked.twin)
             self._login.warm_up()
             return {"person": asdict(person)}
         name = asked.name if account is None else person_of(self._site.store, account)

@@ -8,6 +8,6 @@ class Calibration:
     curve: tuple[float, float, float, float, float, float]
     """See `streamauth.scoring.fusion.log_ratios`."""
     trust: float
-    """The stream's weight among those of its modality. It grows with how well the stream tells people apart."""
+    """The square of the right person's mean evidence. It sets the stream's weight among those of its modality."""
     limit: float = 60.0
     """The most evidence, in nats, that the stream may give for a match."""

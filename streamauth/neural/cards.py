@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from streamauth.errors import SettingsError
 from streamauth.models.calibration import Calibration
+from streamauth.neural.published import from_threshold
 
 
 class Card(BaseModel):
@@ -23,12 +24,20 @@ class Card(BaseModel):
     sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
     licence: str
     repository: str | None = None
+    revision: str = Field(default="main", pattern=r"^[\w.-]+$")
     channels: Literal["rgb", "bgr"] = "rgb"
     mean: tuple[float, float, float] = (0, 0, 0)
     deviation: tuple[float, float, float] = (1, 1, 1)
     bands: int = Field(default=80, ge=8, le=128)
     calibration: Calibration | None = None
-    published_threshold: float | None = None
+    published_threshold: float | None = Field(default=None, gt=-1, lt=1)
+
+    @property
+    def own_calibration(self) -> Calibration | None:
+        """The card's, or else what follows from a face model's published threshold."""
+        if self.calibration or self.published_threshold is None or self.kind != "face":
+            return self.calibration
+        return from_threshold(self.published_threshold)
 
 
 @dataclass(frozen=True)

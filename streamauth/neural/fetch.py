@@ -16,21 +16,24 @@ from streamauth.neural.library import Library, checksum
 _MAX_BYTES = 200_000_000
 
 
-def fetch_models(library: Library, cards: list[Card] | None = None) -> Iterator[tuple[str, int, int]]:
-    """Yields (name, bytes so far, bytes in all). A file appears only once it is whole and its checksum is right."""
+def fetch_models(library: Library, voice: bool = False) -> Iterator[tuple[str, int, int]]:
+    """The face models, and the `voice` model too if asked. Yields (name, bytes so far, bytes in all).
+
+    A file appears only once it is whole and its checksum is right.
+    """
     make_private_folder(library.folder)
-    for card in cards or [card for card in shipped_cards() if card.repository]:
+    for card in (card for card in shipped_cards() if card.repository and (voice or card.kind != "voice")):
         target = library.folder / card.file
         if not target.exists() or checksum(target) != card.sha256:
             with tempfile.TemporaryDirectory(dir=library.folder) as folder:
                 yield from _download(card, Path(folder) / "download")
                 (Path(folder) / "download").replace(target)
-    library.remember([model.card.name for model in library.present()])
+    library.add(model.card.name for model in library.present())
 
 
 def _download(card: Card, path: Path) -> Iterator[tuple[str, int, int]]:
     hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
-    url, digest = f"{hub}/{card.repository}/resolve/main/{card.file}", hashlib.sha256()
+    url, digest = f"{hub}/{card.repository}/resolve/{card.revision}/{card.file}", hashlib.sha256()
     try:
         with urlopen(url, timeout=30) as response, path.open("wb") as file:
             total = int(response.headers.get("Content-Length") or 0)

@@ -24,7 +24,7 @@ def read_calibrations(path: Path) -> dict[str, dict[str, Calibration]]:
         return _FILE.validate_json(path.read_text("utf-8-sig")) if path.exists() else {}
     except (OSError, ValueError) as error:
         raise SettingsError(
-            f"The calibration {path} is damaged or unreadable. Calibrate again, or delete it."
+            f"The calibration {path} is damaged or unreadable. Run 'streamauth calibrate --reset'."
         ) from error
 
 

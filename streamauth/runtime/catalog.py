@@ -2,10 +2,11 @@
 
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from streamauth.engine.policy import Policy
+from streamauth.engine.pooling import Pool
 from streamauth.errors import SettingsError
 from streamauth.features.detector import Detector
 from streamauth.home import Home
@@ -23,6 +24,7 @@ from streamauth.streams.paper import PAPER_STREAMS
 from streamauth.streams.voice import Voice
 
 BUILT_IN: dict[str, Callable[[], Stream]] = {"face": WholeFace, "mouth": Mouth, "voice": Voice, **PAPER_STREAMS}
+_TYPICAL_ATTEMPT_S = 3.0
 
 
 @dataclass(frozen=True)
@@ -68,15 +70,28 @@ def chosen_rig(settings: Settings, home: Home) -> Rig:
 
 
 def _vet(stream: Stream, model: Model) -> None:
-    """A calibration that rests on a published threshold counts only if the model passes the self-test."""
-    log, threshold = logging.getLogger("streamauth"), model.card.published_threshold
+    """A calibration that rests on a published threshold holds only if the model is fed as its publisher fed it."""
+    threshold = model.card.published_threshold
     if stream.calibration is None:
-        log.warning("The model %s has no calibration, so it has no say. See 'streamauth calibrate'.", stream.name)
-        return
-    is_published = stream.calibration is model.card.calibration
-    if is_published and threshold and not (isinstance(stream, FaceStream) and tells_cast_apart(stream, threshold)):
-        log.warning("The model %s failed its self-test, so it has no say.", stream.name)
-        stream.calibration = None
+        message = "The model %s has no calibration, so it has no say. See 'streamauth calibrate'."
+        logging.getLogger("streamauth").warning(message, stream.name)
+    elif threshold is not None and isinstance(stream, FaceStream) and not tells_cast_apart(stream, threshold):
+        raise SettingsError(
+            f"The model {stream.name} failed its self-test: it does not tell the simulated faces apart. Check its "
+            f"card's channels, mean, deviation and threshold, or delete {model.path} and run "
+            "'streamauth models forget'."
+        )
+
+
+def check_reachable(streams: Sequence[Stream], policy: Policy, people: int) -> None:
+    """Refuse calibrations whose caps would never let anyone in."""
+    face, voice = Pool(streams).limits.tolist()
+    most, needed = face + voice * policy.match_voice, policy.threshold(people) + policy.toll(_TYPICAL_ATTEMPT_S)
+    if face and (voice or not policy.match_voice) and most < needed:
+        raise SettingsError(
+            f"Nobody could get in: the calibration caps the evidence at {most:.1f}, and an accept takes {needed:.1f}. "
+            "A cap is the log of the number of impostor trials, so calibrate on more people and probes."
+        )
 
 
 def chosen_policy(settings: Settings, endless: bool = False) -> Policy:

@@ -4,9 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-import numpy as np
-
-from streamauth.arrays import Arrays, unit
+from streamauth.arrays import Arrays
 from streamauth.capture.recording import Recording
 from streamauth.engine.collector import Collector, Progress
 from streamauth.errors import EnrolmentError
@@ -19,7 +17,6 @@ from streamauth.streams.base import Stream
 
 LEAST_SPEECH_S = 2.0
 GUIDED_LIMIT_S = 120.0
-_ANOTHER_PERSON = 0.24
 _OF_SOUND = {Reason.NO_SOUND, Reason.SILENT, Reason.NO_SPEECH, Reason.TOO_QUIET, Reason.TOO_NOISY, Reason.CLIPPING}
 
 
@@ -27,7 +24,7 @@ def sample_from_files(recordings: Sequence[Recording], detector: Detector | None
     """Videos, sounds and pictures of one person. If `strict`, a file that gives nothing is an error."""
     collector = Collector(detector)
     for recording in recordings:
-        collector.next_source()
+        collector.next_source(str(recording.path))
         for _ in run(recording, collector):
             pass
         if recording.has_video and not collector.source_has_face:
@@ -61,17 +58,6 @@ def guided_sample(source: Source, detector: Detector | None, watch: Callable[[Pr
 
 def speech_seconds(sample: Sample) -> float:
     return round(float(sample.sound.is_speech.sum()) * HOP_S, 1)
-
-
-def check_one_person(sample: Sample) -> None:
-    """Refuse clear faces that fall into two plainly different groups, since both people would then be accepted."""
-    prints = np.array([face.even_print for face in sample.faces if face.quality > 0.6])
-    if len(prints) < 2 or (likeness := prints @ prints.T).min() > _ANOTHER_PERSON:
-        return
-    one, other = np.unravel_index(likeness.argmin(), likeness.shape)
-    is_one = likeness[one] > likeness[other]
-    if unit(prints[is_one].sum(0)) @ unit(prints[~is_one].sum(0)) < _ANOTHER_PERSON:
-        raise EnrolmentError("These faces seem to be of more than one person. Enrol one person at a time.")
 
 
 def make_templates(sample: Sample, streams: Sequence[Stream]) -> dict[Stream, Arrays]:

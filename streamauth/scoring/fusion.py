@@ -57,27 +57,16 @@ def log_ratios(scores: Array, quality: Array, seconds: Array, curve: Array) -> A
 
 
 @kernel
-def evidence(sums: Array, scores: Array, curve: Array, limit: float) -> Array:
-    """`log_ratios` from a stream's sums and their `standardised` scores, up to `limit`."""
-    people = len(scores)
-    quality = sums[QUALITY, :people] / np.maximum(sums[MASS, :people], 1e-300)
-    return np.minimum(log_ratios(scores, quality, sums[SECONDS, :people], curve), limit)
+def observed(sums: Array, scores: Array) -> Array:
+    """(3, people): what `log_ratios` takes, from a stream's sums and their `standardised` scores."""
+    out = np.empty((3, len(scores)))
+    for m in range(len(scores)):
+        out[0, m], out[1, m], out[2, m] = scores[m], sums[QUALITY, m] / max(sums[MASS, m], 1e-300), sums[SECONDS, m]
+    return out
 
 
 @kernel
-def pooled(evidences: Array, trusts: Array, seconds: Array) -> Array:
-    """(streams, people) to (modalities, people): the mean, by `trusts` (modalities, streams), of those with data.
-
-    Streams of one modality see the same thing, so a sum would count it twice. A mean of log-likelihood ratios is
-    never overconfident, however they depend on each other.
-    """
-    out = np.zeros((len(trusts), evidences.shape[1]))
-    for modality in range(len(trusts)):
-        total = 1e-300
-        for s in range(len(evidences)):
-            if seconds[s] > 0 and trusts[modality, s] > 0:
-                total += trusts[modality, s]
-                for m in range(evidences.shape[1]):
-                    out[modality, m] += trusts[modality, s] * evidences[s, m]
-        out[modality] /= total
-    return out
+def evidence(sums: Array, scores: Array, curve: Array, limit: float) -> Array:
+    """`log_ratios` of what is `observed`, up to `limit`."""
+    found = observed(sums, scores)
+    return np.minimum(log_ratios(found[0], found[1], found[2], curve), limit)

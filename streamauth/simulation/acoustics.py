@@ -48,14 +48,17 @@ def through_microphone(sound: Array, rng: Generator, depth_db: float = 4.0) -> A
 
 
 def in_room(sound: Array, rng: Generator) -> Array:
-    """Add a decaying tail of reflections, 3 to 15 dB under the direct sound."""
-    decay_s = rng.uniform(0.2, 0.9)
+    """Add a few early reflections and a decaying tail, together from 15 dB under the direct sound to 5 dB over it."""
+    decay_s = np.exp(rng.uniform(np.log(0.15), np.log(1.0)))
     time_s = np.arange(int(decay_s * RATE_HZ * 0.7)) / RATE_HZ
     tail = rng.normal(size=len(time_s)) * np.exp(-6.9 * time_s / decay_s) * (time_s > rng.uniform(0.002, 0.012))
-    tail = _filtered(tail, _ripple(rng, 3) / np.sqrt(1 + (_BINS_HZ / rng.uniform(1500, 8000)) ** 2))
-    tail *= 10 ** (-rng.uniform(3, 15) / 20) / np.linalg.norm(tail)
+    count = rng.integers(2, 12)
+    early = np.exp(rng.uniform(np.log(8), np.log(400), count)).astype(int)
+    tail[early] += rng.normal(0, rng.uniform(0.2, 1.5) * np.linalg.norm(tail) / np.sqrt(count), count)
+    tail = _filtered(tail, _ripple(rng, 3) / np.sqrt(1 + (_BINS_HZ / rng.uniform(1500, 10000)) ** 2))
+    tail *= 10 ** (rng.uniform(-15, 5) / 20) / np.linalg.norm(tail)
     tail[0] = 1
-    return convolve(sound, tail)
+    return convolve(sound, tail / np.linalg.norm(tail))
 
 
 def noise(length: int, rng: Generator, talkers: Sequence[Array] = ()) -> Array:

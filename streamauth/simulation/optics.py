@@ -1,4 +1,4 @@
-"""What poor cameras, poor light and things in the way do to a grey picture."""
+"""What poor cameras, poor light and things in the way do to a picture, grey or colour."""
 
 import cv2
 import numpy as np
@@ -22,10 +22,10 @@ def clutter(rng: Generator, rows: int, columns: int) -> Array:
 def covered(picture: Array, rng: Generator) -> Array:
     """Put something in front of the picture's middle."""
     size = len(picture)
-    mask = np.zeros(picture.shape, np.uint8)
+    mask = np.zeros(picture.shape[:2], np.uint8)
     box = (size * rng.uniform(0.25, 0.75, 2)).tolist(), (size * rng.uniform(0.15, 0.7, 2)).tolist(), rng.normal(0, 25)
     cv2.fillConvexPoly(mask, cv2.boxPoints(box).astype(np.int32), (1,))
-    return np.where(mask, clutter(rng, *picture.shape), picture)
+    return np.where(mask.T, clutter(rng, size, picture.shape[1]).T, picture.T).T.copy()
 
 
 def shaken(picture: Array, rng: Generator) -> Array:
@@ -41,7 +41,7 @@ def filmed(picture: Array, rng: Generator, harshness: float, grain: Generator | 
 
     With the noise drawn from a separate `grain`, the same `rng` state gives further frames of the same camera.
     """
-    size = picture.shape[::-1]
+    size = picture.shape[1::-1]
     scale = 1 - harshness * rng.uniform(0, 0.6)
     soft = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), 0.3 + rng.uniform(0, 0.5 + 1.2 * harshness))
     small = cv2.resize(soft, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR)
@@ -49,7 +49,7 @@ def filmed(picture: Array, rng: Generator, harshness: float, grain: Generator | 
     exposed = 255 * gain * (small / 255) ** np.float32(np.exp(rng.normal(0, 0.25)))
     exposed += (grain or rng).standard_normal(small.shape, np.float32) * rng.uniform(0.3, 1.5 + 5 * harshness)
     jpeg = [cv2.IMWRITE_JPEG_QUALITY, int(rng.uniform(80 - 50 * harshness, 98))]
-    decoded = cv2.imdecode(cv2.imencode(".jpg", exposed.clip(0, 255).astype(np.uint8), jpeg)[1], cv2.IMREAD_GRAYSCALE)
+    decoded = cv2.imdecode(cv2.imencode(".jpg", exposed.clip(0, 255).astype(np.uint8), jpeg)[1], cv2.IMREAD_UNCHANGED)
     assert decoded is not None
     return cv2.resize(decoded, size)
 

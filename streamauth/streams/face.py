@@ -1,29 +1,39 @@
 """The whole-face stream."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from streamauth.arrays import Array, Arrays, spread, unit
 from streamauth.assets import fingerprint, model
 from streamauth.features.face import Face
+from streamauth.features.face_network import FaceNetwork
+from streamauth.features.linear import Layer, with_bias
 from streamauth.features.sample import Sample
 from streamauth.simulation.faces import Head, posed
 from streamauth.streams.base import FaceStream, Scorer
 from streamauth.streams.spheres import sphere_mixture, sphere_scorer
 
 _TURNS = ((0.3, 0), (-0.3, 0), (0, 0.22), (0, -0.22))  # Yaw and pitch that an enrolment may not have shown.
+_NEAREST, _HANDICAP = 10, 0.35
 
 
 class WholeFace(FaceStream):
     name = "face"
+    every_s = 0.25
 
     def __init__(self) -> None:
-        self.version = "1-" + fingerprint("aligner", "judge", "face")
-        self._cohort = unit(model("face")["cohort"].astype(np.float32))
+        self.version = "2-" + fingerprint("aligner", "judge", "face")
+        self._network = FaceNetwork(model("face"))
+        self._cohort = Layer(with_bias(unit(model("face")["cohort"].astype(np.float32))))
 
     def describe(self, face: Face) -> Array:
-        return face.even_print
+        return self._network.joined(face.crop, face.print)
+
+    def _handicaps(self, vectors: Array) -> Array:
+        """A face that resembles some in the cohort would draw strangers, whether it is enrolled or is the visitor."""
+        return _HANDICAP * np.partition(self._cohort(vectors), -_NEAREST)[:, -_NEAREST:].sum(1) / _NEAREST
 
     def enroll(self, sample: Sample) -> Arrays | None:
         if not sample.faces:
@@ -37,15 +47,14 @@ class WholeFace(FaceStream):
         return self._template(sphere_mixture(prints, np.array([share * f.quality**2 + 1e-3 for f, share in views]), 8))
 
     def _template(self, means: Array) -> Arrays:
-        # A face that resembles many in the cohort would draw strangers, so it starts with a handicap.
-        closest = np.sort(means @ self._cohort.T, axis=1)[:, -len(self._cohort) // 10 :]
-        return {"means": means, "offsets": 0.12 - closest.mean(1)}
+        return {"means": means, "offsets": -self._handicaps(means)}
 
     def invent(self, like: Arrays, count: int, rng: np.random.Generator) -> Iterator[Arrays]:
+        cohort = model("face")["cohort"].astype(np.float32)
         for _ in range(count):
-            centre = unit(rng.standard_normal(len(self._cohort), np.float32) @ self._cohort)
+            centre = unit(rng.standard_normal(len(cohort), np.float32) @ cohort)
             yield self._template(unit(centre + 0.01 * rng.standard_normal(like["means"].shape, np.float32)))
 
     def scorer(self, templates: Sequence[Arrays]) -> Scorer:
-        means, offsets = (np.array([template[key] for template in templates]) for key in ("means", "offsets"))
-        return sphere_scorer(means, offsets, self._cohort)
+        plain = sphere_scorer(*(np.array([template[key] for template in templates]) for key in ("means", "offsets")))
+        return replace(plain, score=lambda features: plain.score(features) - self._handicaps(features)[:, None])

@@ -7,6 +7,8 @@ import numpy as np
 
 from streamauth.arrays import RATE_HZ, Array, Arrays
 from streamauth.assets import fingerprint, model
+from streamauth.features.ambience import SIZE, RecentSound, ambience
+from streamauth.features.linear import Layer, with_bias
 from streamauth.features.moment import Moment
 from streamauth.features.sample import Sample
 from streamauth.features.speech import SoundFrames, SpeechAnalyser
@@ -15,33 +17,43 @@ from streamauth.simulation.acoustics import band_limited, lobby
 from streamauth.streams.base import Frames, Reader, Scorer, Stream
 from streamauth.streams.voice_spaces import EmbeddingSpace, MixtureSpace, Space, quantised
 
-_SHARES = {"coarse": 0.36, "fine": 0.36, "embedding": 0.28}
+_SHARES = {"coarse": 0.25, "fine": 0.25, "embedding": 0.5}
 _COVERED = 12  # The first decorrelated cepstra say which sound is being spoken.
+_SAME_PLACE = 1.3
+"""Taken off the score where visit and enrolment sound like one place, since there all voices are more alike."""
+_PLACES, _PLACE_FRAMES = 4, 2000
+
+
+def speech_windows() -> SpeechWindows:
+    return SpeechWindows(model("voice-network")["usual"])
 
 
 def _spoken(sound: SoundFrames) -> Spoken | None:
-    return SpeechWindows()(sound.log_bands, sound.quality)
+    return speech_windows()(sound.log_bands, sound.quality)
 
 
 class Voice(Stream):
     name = "voice"
     modality = "voice"
     takes_blocks = True
-    delay_s = 0.15  # Half a window, and the mean wait for a key frame.
+    delay_s = 0.19  # Half a window, and the mean wait for a key frame.
 
     def __init__(self) -> None:
-        self.version = "1-" + fingerprint("speech", "voice-network", "voice")
+        self.version = "2-" + fingerprint("speech", "voice-network", "voice")
         self._coarse = MixtureSpace("coarse", model("voice"))
         self._spaces: list[Space] = [self._coarse, MixtureSpace("fine", model("voice")), EmbeddingSpace(model("voice"))]
 
     def reader(self) -> Reader:
-        windows, readers = SpeechWindows(), [space.reader() for space in self._spaces]
+        windows, recent, readers = speech_windows(), RecentSound(), [space.reader() for space in self._spaces]
 
         def read(moment: Moment) -> Frames | None:
-            spoken = moment.sound and windows(moment.sound.log_bands, moment.sound.quality)
-            if not spoken:
+            if moment.sound is None:
                 return None
-            features = np.concatenate([read_space(spoken) for read_space in readers], axis=1)
+            recent.add(moment.sound.log_bands)
+            if not (spoken := windows(moment.sound.log_bands, moment.sound.quality)):
+                return None
+            place = ambience(recent.log_bands, model("voice"))[None].repeat(len(spoken.chosen), 0)
+            features = np.concatenate([*(read_space(spoken) for read_space in readers), place], axis=1)
             return Frames(features, np.sqrt(spoken.quality.sum(1) / STRIDE), FRAME_S)
 
         return read
@@ -56,7 +68,10 @@ class Voice(Stream):
         narrow = band_limited(sample.speech, 50, 3800)
         versions = [clean, *(_spoken(SpeechAnalyser()(sound.astype(np.float32))) or clean for sound in (noisy, narrow))]
         mix = np.array([[1, 0.3, 0.12]], np.float32)
-        return self._templates(lambda space: mix @ space.centred(np.array([space.position(v) for v in versions])))
+        made = self._templates(lambda space: mix @ space.centred(np.array([space.position(v) for v in versions])))
+        bands = sample.sound.log_bands  # Additions may come from other places.
+        stretches = np.array_split(bands, min(max(len(bands) // _PLACE_FRAMES, 1), _PLACES))
+        return made | {"places": np.resize([ambience(each, model("voice")) for each in stretches], (_PLACES, SIZE))}
 
     def _templates(self, centred: Callable[[Space], Array]) -> Arrays:
         """With a row per person."""
@@ -73,16 +88,20 @@ class Voice(Stream):
         for start in range(0, count, 250):
             mixes = rng.standard_normal((min(count - start, 250), len(self._coarse.cohort)), np.float32)
             made = self._templates(lambda space, mixes=mixes: mixes @ space.cohort)  # type: ignore[misc]
-            yield from ({key: rows[n : n + 1] for key, rows in made.items()} for n in range(len(mixes)))
+            yield from (like | {key: rows[n : n + 1] for key, rows in made.items()} for n in range(len(mixes)))
 
     def scorer(self, templates: Sequence[Arrays]) -> Scorer:
         everyone = {key: np.concatenate([each[key] for each in (*templates, self._cohort)]) for key in self._cohort}
         scorers = [s.scorer(everyone[s.name], everyone[f"{s.name}_scale"] * _SHARES[s.name]) for s in self._spaces]
         edges = np.cumsum([0, *(space.width for space in self._spaces)]).tolist()
+        places = Layer(with_bias(np.concatenate([template["places"] for template in templates])))
 
         def score(features: Array) -> Array:
             coarse, fine, embedding = (part(features[:, edges[n] : edges[n + 1]]) for n, part in enumerate(scorers))
-            return coarse + fine + embedding
+            alike = places(features[:, -SIZE:].copy()).reshape(len(features), -1, _PLACES).max(2, initial=0)
+            scores = coarse + fine + embedding
+            scores[:, : len(templates)] -= _SAME_PLACE * alike
+            return scores
 
         # Everyone's means lie close to the background's, so one coverage serves for all.
         mixture = self._coarse.mixture

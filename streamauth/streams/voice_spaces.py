@@ -11,13 +11,14 @@ import numpy as np
 
 from streamauth.arrays import Array, Arrays, unit
 from streamauth.assets import as_bytes, model
+from streamauth.features.convolution import ConvolutionalNetwork
 from streamauth.features.linear import Network, affine, with_bias
-from streamauth.features.voiceprint import CEPSTRA, STRIDE, Spoken, embeddings
+from streamauth.features.voiceprint import CEPSTRA, LAYERS, STRIDE, Spoken
 from streamauth.jit import kernel
 from streamauth.models.mixture import Mixture
 from streamauth.scoring.discriminant import memberships, shift_scores
 
-RESOLUTIONS = {"coarse": (20, 21), "fine": (48, 40)}
+RESOLUTIONS = {"coarse": (20, 21), "fine": (36, 28)}
 """Per mixture, how many MFCCs and how many slopes it sees. Their errors differ, so together they beat either."""
 _RELEVANCE = 8.0
 _FAMILIAR_FRAMES, _NOVELTY_KEEP = 4.0, 0.99
@@ -79,14 +80,14 @@ def quantised(directions: Array) -> tuple[Array, Array]:
 class EmbeddingSpace(Space):
     def __init__(self, background: Arrays) -> None:
         super().__init__("embedding", background)
-        self._network = Network(model("voice-network"), "layer")
+        self._network = ConvolutionalNetwork(Network(model("voice-network"), "layer"), LAYERS)
 
     @property
     def width(self) -> int:
-        return len(self._network.weights[-1])
+        return self._network.size
 
     def reader(self) -> Callable[[Spoken], Array]:
-        return lambda spoken: embeddings(spoken.windows, self._network)
+        return lambda spoken: self._network(spoken.stretch)[spoken.chosen]
 
     def position(self, spoken: Spoken) -> Array:
         return np.average(self.reader()(spoken), axis=0, weights=spoken.quality.mean(1))
@@ -171,7 +172,7 @@ class MixtureSpace(Space):
 
     def _damped(self, rows: Array) -> Array:
         nuisance = unit(self.background["nuisance"].astype(np.float32))
-        return rows - (rows @ nuisance.T * self.background["damping"]) @ nuisance
+        return rows - rows @ nuisance.T @ nuisance
 
     def _scorer(self, directions: Array) -> Callable[[Array], Array]:
         shifts = np.ascontiguousarray(directions.reshape(len(directions), self._count, -1).transpose(1, 2, 0))

@@ -119,7 +119,9 @@ def crowd(site):
         crowded = BenchSite(site, folder, 10_000)
         crowded.enrol_from([])
         for name in names:
-            crowded.enroll(name, [TRIALS / file for person, role, file in rows if (person, role) == (name, "enroll")])
+            crowded.enroll(
+                name, [TRIALS / file for person, role, file in rows if (person, role) == (name, "enroll")], twin=True
+            )
         warm_up(crowded.engine())
         cpu_s, media_s, _ = cpu_cost(crowded, [Recording(path) for path in RENDERED])
         same = sum(winner(crowded.engine(), p) == winner(Authenticator.engine(crowded), p) for p in probes)
