@@ -16,12 +16,17 @@ from threadpoolctl import threadpool_limits
 
 from streamauth.arrays import Array
 from streamauth.assets import asset_path, model, save_model
-from streamauth.evaluation.calibrating import fit_calibration
 from streamauth.evaluation.manifest import read_manifest
 from streamauth.features.aligner import Aligner
 from streamauth.fitting import corpus
 from streamauth.fitting.aligner import fit_aligner
-from streamauth.fitting.calibration import HeldOut, correlation, network_calibration, threshold_rule
+from streamauth.fitting.calibration import (
+    HeldOut,
+    bundled_calibration,
+    correlation,
+    network_calibration,
+    threshold_rule,
+)
 from streamauth.fitting.cast import make_cast
 from streamauth.fitting.face import fit_face, fit_judge, invented
 from streamauth.fitting.lips import fit_lips, talks
@@ -95,7 +100,7 @@ def _held_out(background: Path) -> HeldOut:
 
 def calibration(background: Path, rng: Generator) -> None:
     found = _held_out(background).observed([named_stream(name) for name in (*BUILT_IN, "mutual-face", "mutual-voice")])
-    write_calibrations(SHIPPED, {stream: fit_calibration(stream.name, probes) for stream, probes in found.items()})
+    write_calibrations(SHIPPED, {stream: bundled_calibration(stream.name, probes) for stream, probes in found.items()})
     SHIPPED.chmod(0o644)
 
 

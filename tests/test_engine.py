@@ -66,8 +66,8 @@ def test_every_frame_gets_a_reading_and_the_score_rises_with_speech(cast):
 @pytest.mark.parametrize(
     ("face", "voice", "reason"),
     [
-        ("stranger", "stranger", Reason.UNKNOWN),
-        ("visit", "stranger", Reason.OTHER_VOICE),
+        ("stranger", "b", Reason.UNKNOWN),
+        ("visit", "b", Reason.OTHER_VOICE),
         ("stranger", "visit", Reason.OTHER_FACE),
     ],
 )
@@ -116,7 +116,7 @@ def test_whoever_replaces_the_face_inherits_nothing(cast, hidden_s):
 
 
 def test_the_score_forgets_a_voice(cast):
-    speech = np.concatenate([sound("visit", 3), sound("stranger", 9)])
+    speech = np.concatenate([sound("visit", 3), sound("b", 9)])
     seen = readings(cast, Clip(speech, film("visit"), 30), A)
     assert between(seen, 2.9, 3)[0].accepted
     assert seen[-1].reason is Reason.OTHER_VOICE

@@ -16,7 +16,7 @@ VISIT, STRANGER = clip_path("visit"), clip_path("stranger")
 
 @pytest.mark.parametrize(
     ("face", "voice", "what"),
-    [("stranger", "stranger", "face and voice"), ("stranger", "a", "face"), ("a", "b", "voice")],
+    [("b", "b", "face and voice"), ("stranger", "a", "face"), ("a", "b", "voice")],
 )
 def test_an_addition_must_match_in_face_and_in_voice(site, tmp_path, face, voice, what):
     before = site.people()

@@ -153,5 +153,11 @@ def test_sums_become_evidence(rng, people, cohort):
     q = (weights * quality[:, None]).sum(0)[:people] / weights.sum(0)[:people]
     grown = 1 / (1 + 0.3 / (0.04 * shares.sum(0)[:people]))
     literal = grown * np.exp(-0.2 + 0.7 * q) * (z - 1 - 2 * q - 0.5 * grown)
-    found = fusion.evidence(sums, fusion.standardised(sums, people), np.array([0.3, -0.2, 0.7, 1, 2, 0.5]), np.inf)
+    found = fusion.evidence(
+        sums, fusion.standardised(sums, people), np.array([0.3, -0.2, 0.7, 1, 2, 0.5]), np.inf, np.inf
+    )
     np.testing.assert_allclose(found, literal, rtol=1e-4, atol=1e-5)
+
+
+def test_evidence_grows_at_half_the_rate_past_the_knee_and_stops_at_the_limit():
+    np.testing.assert_array_equal(fusion.bounded(np.array([-9.0, 2, 6, 99, np.nan]), 2.0, 7.0), [-9, 2, 4, 7, np.nan])

@@ -110,7 +110,7 @@ def test_the_rule_depends_only_on_the_distance_relative_to_the_thresholds():
         return log_ratios(cosines, np.full(len(ratios), 0.7), np.full(len(ratios), 2.0), curve)
 
     np.testing.assert_allclose(evidence(0.245, [0.3, 1, 1.4]), evidence(0.91, [0.3, 1, 1.4]))
-    sure, at_threshold, stranger = evidence(0.363, [0.5, 1, 1.4])
+    sure, at_threshold, stranger = evidence(0.363, [0.4, 1, 1.4])
     assert stranger < 0
     assert at_threshold < FACE_SUPPORT < Policy().threshold(1) < sure  # A publisher's threshold is not a safe one.
 

@@ -13,7 +13,9 @@ from streamauth.streams.base import Frames, Scorer, Stream
 
 _COVERAGE_WINDOW_S, _DEVIATION_WINDOW_S = 1.0, 0.5
 _HOLD_S = 0.12  # How long past its last frame's end a stream still takes a share of the weight.
-_PLAIN = Calibration((1e-9, 0, 0, 0, 0, 0), trust=0, limit=math.inf)  # Shows the score as it is, with no say.
+_PLAIN = Calibration(
+    (1e-9, 0, 0, 0, 0, 0), trust=0, limit=math.inf, knee=math.inf
+)  # Shows the score as it is, with no say.
 GRADE_POWER = 2
 """A frame of quality q counts as q to this power of a frame."""
 
@@ -65,6 +67,7 @@ class Track:
         self._shares = np.ones(people + scorer.cohort)
         self._calibration = stream.calibration or _PLAIN
         self._curve = np.array(self._calibration.curve, float)
+        self._bounds = float(self._calibration.knee), float(self._calibration.limit)
         self._new: tuple[Frames, Array, Array] | None = None
         self._seen_s = self._active_until_s = -math.inf
         self.recent, self.whole = Sums(people, scorer.cohort), Sums(people, scorer.cohort)
@@ -107,7 +110,7 @@ class Track:
 
     def evidence(self, sums: Sums) -> Array:
         """Per person, the log-likelihood ratio against a stranger."""
-        return fusion.evidence(sums.values, sums.scores, self._curve, float(self._calibration.limit))
+        return fusion.evidence(sums.values, sums.scores, self._curve, *self._bounds)
 
 
 def tracks_for(gallery: Gallery) -> list[Track]:

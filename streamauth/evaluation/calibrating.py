@@ -13,7 +13,7 @@ from streamauth.evaluation.manifest import Manifest
 from streamauth.evaluation.workshop import Bench, Workshop
 from streamauth.models.calibration import Calibration
 from streamauth.runtime.loop import Source, run
-from streamauth.scoring.fusion import log_ratios
+from streamauth.scoring.fusion import bounded, log_ratios
 from streamauth.streams.base import Stream
 
 _CHECKPOINTS_S = (0.1, 0.5, 1.0, 2.0, 4.0, 8.0)
@@ -49,7 +49,8 @@ def observations(source: Source, engine: Engine, face: str, voice: str) -> list[
 def evidence_in(rows: Array, calibration: Calibration) -> Array:
     """For rows that begin with a score, a quality and seconds."""
     scores, quality, seconds = np.ascontiguousarray(rows.T[:3])
-    return np.minimum(log_ratios(scores, quality, seconds, np.array(calibration.curve, float)), calibration.limit)
+    ratios = log_ratios(scores, quality, seconds, np.array(calibration.curve, float))
+    return bounded(ratios, float(calibration.knee), float(calibration.limit))
 
 
 def logistic_cost(evidence: Array, genuine: Array) -> float:

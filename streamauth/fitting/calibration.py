@@ -1,7 +1,9 @@
 """Fits the shipped calibrations, the rule for published thresholds, and the correlation between streams."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 
@@ -41,6 +43,18 @@ class HeldOut:
         """Faces on other days, and studio faces before one camera."""
         days = observed(streams, on_other_days(self.photos, np.random.default_rng(0), detector), detector)
         return days, observed(streams, before_one_camera(self.heads, [*map(Site, range(3, 9))], detector), detector)
+
+
+def bundled_calibration(name: str, probes: Sequence[Array]) -> Calibration:
+    """With the knee at which at most 1 stranger in 100 reaches ln 100 even in the worst group, where all sound alike.
+
+    The probes of one group come together, and the next group has another number of people.
+    """
+    fitted, worst = fit_calibration(name, probes), 0.0
+    for _, group in groupby(probes, lambda rows: rows.shape[1]):
+        if ends := [rows[-1][rows[-1, :, 3] == 0] for rows in group if len(rows)]:
+            worst = max(worst, float(np.percentile(evidence_in(np.vstack(ends), fitted), 99)))
+    return replace(fitted, knee=round(2 * math.log(100) - worst, 2)) if worst > math.log(100) else fitted
 
 
 def network_calibration(days: Sequence[Array], one_camera: Sequence[Array]) -> Calibration:

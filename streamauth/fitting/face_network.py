@@ -59,4 +59,4 @@ def tables(network: Convolutions, heads: nn.ModuleList) -> Arrays:
     last = np.zeros((len(_BANDS), _SIZE, _BANDS[-1].stop * row + 1), np.float32)
     for part, band, (_, linear, norm) in zip(last, _BANDS, heads, strict=True):
         part[:, [*range(band.start * row, band.stop * row), -1]] = folded(linear.weight, norm)
-    return network.tables() | {f"layer{len(LAYERS)}": np.vstack(last)}
+    return network.tables() | {f"layer{len(LAYERS)}": last.reshape(-1, last.shape[2])}

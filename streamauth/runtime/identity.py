@@ -18,7 +18,7 @@ from streamauth.streams.base import Stream
 
 _SAME_FACE, _SAME_VOICE, _SAME_IN_ALL = 1.5, 0.5, 5.0
 """The nats that an addition or a replacement must give. An administrator vouches for it, so an accept takes more."""
-_OTHER_FACE, _OTHER_VOICE, _OTHER_VOICE_IN_ONE_SITTING = -6.5, 0.0, 2.5
+_OTHER_FACE, _OTHER_FACE_AMONG_ALIKE, _OTHER_VOICE, _OTHER_VOICE_IN_ONE_SITTING = -6.5, -3.0, 0.0, 2.5
 """Under these, two groups within an enrolment are two people."""
 _PLAINLY_SAME, _ONE_SITTING = 6.0, 9.0
 _TELLING_SPEECH_S, _VOICE_LEEWAY, _LEEWAY_IN_ALL = 4.0, 4.8, 6.0
@@ -49,7 +49,7 @@ def _likeness(pieces: Sequence[Sample], stream: Stream) -> Array:
 
 def _odd_group(likeness: Array) -> tuple[int, ...]:
     """Join the most alike groups of pieces until two are left, and give the smaller. Unknown pieces join neither."""
-    groups = [(n,) for n in np.flatnonzero(np.isfinite(likeness).any(1)).tolist()]
+    groups: list[tuple[int, ...]] = [(n,) for n in np.flatnonzero(np.isfinite(likeness).any(1)).tolist()]
     while len(groups) > 2:
         a, b = max(combinations(groups, 2), key=lambda pair: np.nan_to_num(likeness[np.ix_(*pair)]).mean())
         groups = [*(group for group in groups if group not in (a, b)), tuple(sorted(a + b))]
@@ -77,10 +77,11 @@ class Split(NamedTuple):
     @property
     def is_of_two_people(self) -> bool:
         lack = max(1 - self.speech_s / _TELLING_SPEECH_S, 0)
+        least_face = _OTHER_FACE_AMONG_ALIKE if self.is_rest_uniform else _OTHER_FACE
         least_voice = _OTHER_VOICE_IN_ONE_SITTING if self.face >= _ONE_SITTING else _OTHER_VOICE
         in_all = np.nansum([self.face, self.voice]) + lack * _LEEWAY_IN_ALL
         is_short_in_all = np.isfinite(self.face) and in_all < _SAME_IN_ALL * self.is_rest_uniform
-        return bool(self.face < _OTHER_FACE or self.voice + lack * _VOICE_LEEWAY < least_voice or is_short_in_all)
+        return bool(self.face < least_face or self.voice + lack * _VOICE_LEEWAY < least_voice or is_short_in_all)
 
 
 def splits(pieces: Sequence[Sample], streams: Sequence[Stream]) -> Iterator[Split]:

@@ -66,7 +66,12 @@ def observed(sums: Array, scores: Array) -> Array:
 
 
 @kernel
-def evidence(sums: Array, scores: Array, curve: Array, limit: float) -> Array:
-    """`log_ratios` of what is `observed`, up to `limit`."""
+def bounded(ratios: Array, knee: float, limit: float) -> Array:
+    return np.minimum(np.minimum(ratios, (ratios + knee) / 2), limit)
+
+
+@kernel
+def evidence(sums: Array, scores: Array, curve: Array, knee: float, limit: float) -> Array:
+    """The `bounded` `log_ratios` of what is `observed`."""
     found = observed(sums, scores)
-    return np.minimum(log_ratios(found[0], found[1], found[2], curve), limit)
+    return bounded(log_ratios(found[0], found[1], found[2], curve), knee, limit)

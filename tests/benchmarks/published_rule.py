@@ -28,7 +28,6 @@ from streamauth.neural.selftest import tells_cast_apart
 from streamauth.runtime.enrolment import sample_from_files
 from streamauth.runtime.loop import run
 from streamauth.runtime.process import use_one_core
-from streamauth.simulation.script import clip_path
 
 DLIB_DISTANCE = 0.6
 
@@ -51,9 +50,8 @@ class Dlib(NeuralFace):
     def describe(self, face):
         return unit(self.embedding(face))
 
-    def threshold(self):
+    def threshold(self, faces):
         """The publisher's is a distance, between embeddings whose length hardly varies."""
-        faces = sample_from_files([Recording(clip_path(name)) for name in ("a", "b", "stranger")], None).faces
         return 1 - DLIB_DISTANCE**2 / (2 * np.mean([np.sum(self.embedding(face) ** 2) for face in faces]))
 
 
@@ -62,14 +60,15 @@ def main(manifest_path, models):
     manifest = read_manifest(manifest_path)
     with tempfile.TemporaryDirectory() as folder:
         rig = Authenticator(folder, models=models).rig
+    samples = {
+        name: sample_from_files([Recording(path) for path in paths], rig.detector, strict=False)
+        for name, paths in manifest.enrolments.items()
+    }
     other = Dlib()
-    thresholds = {rig.streams[-1]: 0.245, other: float(other.threshold())}
+    thresholds = {rig.streams[-1]: 0.245, other: float(other.threshold([s.faces[0] for s in samples.values()]))}
     for stream, threshold in thresholds.items():
         stream.calibration = from_threshold(threshold)
-    people = {}
-    for name, paths in manifest.enrolments.items():
-        sample = sample_from_files([Recording(path) for path in paths], rig.detector, strict=False)
-        people[name] = {stream.name: stream.enroll(sample) for stream in thresholds}
+    people = {name: {stream.name: stream.enroll(sample) for stream in thresholds} for name, sample in samples.items()}
     gallery, evidence = Gallery(list(thresholds), people, rig.detector), []
     for probe in manifest.probes:
         engine = Engine(gallery, Policy())
@@ -78,11 +77,11 @@ def main(manifest_path, models):
         evidence.append(engine.totals()[1])
     own = owned(manifest, gallery.names)[0]
     for (stream, threshold), scores in zip(thresholds.items(), np.swapaxes(evidence, 0, 1), strict=True):
-        over = [f"{100 * (scores[who] >= np.log(x)).mean():.3f}%" for who in (~own, own) for x in (100, 1000)]
+        over = [f"{100 * (scores[who] >= np.log(x)).mean():.3f}%" for who in (~own, own) for x in (1, 100, 1000)]
         print(
             f"{stream.name}: threshold {threshold:.3f}, self-test {tells_cast_apart(stream, threshold)}, "
-            f"EER {equal_error_percent(scores[own], scores[~own])}%; over ln 100 and ln 1000, "
-            f"strangers {over[0]} and {over[1]}, the right people {over[2]} and {over[3]}"
+            f"EER {equal_error_percent(scores[own], scores[~own])}%; over 0, ln 100 and ln 1000, "
+            f"strangers {', '.join(over[:3])}, the right people {', '.join(over[3:])}"
         )
 
 
