@@ -68,4 +68,4 @@ def test_the_doctor_goes_on_past_a_problem(site):
 
     site.home.key.unlink()
     problems = [finding.topic for finding in examine(site, missing, print) if finding.state == "problem"]
-    assert problems[-2:] == ["store", "devices"]
+    assert problems[-4:] == ["store", "calibration", "retention", "devices"]

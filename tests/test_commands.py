@@ -106,7 +106,7 @@ def test_the_demo_in_a_terminal(command, home):
     assert status == 0
     assert "simulated" in lines[0]
     assert [f"Accepted: {A}" in line for line in lines[3:]] == [True, True, True, False, True, False]
-    assert "Unknown person" in lines[-1]
+    assert lines[-1].startswith("A simulated stranger sits down. Refused.")
     quiet, noisy, _, covered, *_ = map(int, re.findall(r"voice weight (\d+)%", out))
     assert noisy < quiet < covered
     assert not home.exists()

@@ -71,7 +71,7 @@ def test_pictures_with_exif_rotation_transparency_or_16_bits(tmp_path):
 def test_photos_and_a_sound_enrol_but_a_lone_one_is_never_accepted(site, tmp_path):
     cv2.imwrite(str(tmp_path / "face.jpg"), frames("a")[0])
     speech = write(tmp_path / "speech.wav", clip("a"), video=None, audio="pcm_s16le")
-    site.enroll("Photo", [tmp_path / "face.jpg", speech])
+    site.enroll("Photo", [tmp_path / "face.jpg", speech], twin=True)
     assert site.verify("Photo", write(tmp_path / "visit.mp4", clip()))
     picture, voice = site.verify("Photo", tmp_path / "face.jpg"), site.verify("Photo", speech)
     assert (picture.reason, voice.reason) == (Reason.NO_SOUND, Reason.NO_PICTURE)

@@ -72,7 +72,7 @@ sys.exit(main(sys.argv[1:]))
 @pytest.mark.parametrize(
     ("arguments", "status"),
     [
-        (("enroll", "New", clip_path("a")), 0),
+        (("enroll", "New", clip_path("stranger")), 0),
         (("verify", A, clip_path("visit")), 0),
         (("unlock", A), 0),
         (("serve",), 2),

@@ -44,7 +44,7 @@ def test_a_replay_under_another_phrase_fails(cast, prompt):
 
 
 def test_a_stranger_who_says_the_phrase_fails(cast):
-    assert cast.verify(A, clip_path("intruder"), prompt=CAST_PHRASE).reason is Reason.UNKNOWN
+    assert cast.verify(A, clip_path("intruder"), prompt=CAST_PHRASE).reason is Reason.OTHER_FACE
 
 
 def test_a_photo_moved_in_step_with_the_words_fails(cast):
@@ -71,7 +71,7 @@ def test_the_face_must_be_one_and_in_view_throughout(cast):
 
 
 def test_speech_can_be_for_liveness_only(home):
-    site = Authenticator(match_voice=False)
+    site = Authenticator(match_voice=False, false_accept_rate=1e-3)
     assert site.enroll(A, clip_path("a")).speech_s == 0
     assert set(site._record(A).versions) == {"face"}
     assert site.verify(A, LOGIN, prompt=CAST_PHRASE)

@@ -17,7 +17,7 @@ OF_A = f"person_id = (SELECT id FROM people WHERE name = '{A}')"
 
 
 def test_adding_without_the_voice_keeps_the_stored_one_until_it_is_erased(site, command):
-    before, face_only = site.people()[0], Authenticator(match_voice=False)
+    before, face_only = site.people()[0], Authenticator(match_voice=False, false_accept_rate=1e-3)
     speech, streams = site.roster.sample(site._record(A)).speech, set(site._record(A).versions)
     added = face_only.enroll(A, VISIT, mode="add")
     assert added.portraits > before.portraits

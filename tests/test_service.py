@@ -88,7 +88,8 @@ def test_the_administrator_enrols_binds_and_lists(site, path, command, monkeypat
     monkeypatch.setattr("streamauth.cli.people.agrees", lambda _: True)
     through = ("--service", "--socket", path)
     with serving(Login(site, devices=lambda: Replay([Recording(clip_path("b"))] * 2, 0)), path):
-        assert command("enroll", "New", *through)[0] == 0
+        assert f"matches '{B}'" in command("enroll", "New", *through)[2]
+        assert command("enroll", "New", "--twin", *through)[0] == 0
         assert command("bind", "New", ME, *through)[0] == 0
         assert "cannot be bound to both" in command("bind", A, ME, *through)[2]
         assert ME in command("list", *through)[1]

@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 from streamauth.scoring.weights import RULES, FusionRule
 
-FACE_SUPPORT = 2.5
+FACE_SUPPORT = 3.3
 """The evidence, in nats, that the face must give by itself, so that a voice alone admits nobody."""
 VOICE_DOUBT = -0.8
 """The evidence under which a voice is plainly someone else's. Above it, an unsure voice does not veto a sure face."""
