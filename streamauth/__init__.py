@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from streamauth.errors import (
+from streamauth.core.errors import (
     DeviceError,
     EnrolmentError,
     MediaError,
@@ -13,15 +13,15 @@ from streamauth.errors import (
     StreamAuthError,
     UnknownPersonError,
 )
-from streamauth.reasons import Reason
-from streamauth.results import Person, Result
+from streamauth.core.reasons import Reason
+from streamauth.core.results import Person, Result
 
 if TYPE_CHECKING:
     from streamauth.api import Authenticator
-    from streamauth.engine.collector import Progress
     from streamauth.engine.reading import Reading
+    from streamauth.enrolment.collector import Progress
     from streamauth.login.login import Login
-    from streamauth.models.mia import mia
+    from streamauth.numerics.mia import mia
 
 __all__ = [
     "Authenticator",
@@ -45,10 +45,10 @@ __all__ = [
 # These bring heavy libraries with them, so they are imported on first use.
 _MODULES = {
     "Authenticator": "api",
-    "Progress": "engine.collector",
+    "Progress": "enrolment.collector",
     "Reading": "engine.reading",
     "Login": "login.login",
-    "mia": "models.mia",
+    "mia": "numerics.mia",
 }
 
 

@@ -10,9 +10,9 @@ import pwd
 import sys
 from pathlib import Path
 
-from streamauth.errors import ServiceError
-from streamauth.login import seat
-from streamauth.login.protocol import DEFAULT_SOCKET, ask
+from streamauth.core.errors import ServiceError
+from streamauth.service import seat
+from streamauth.service.protocol import DEFAULT_SOCKET, ask
 
 _REFUSED = 1
 _REMOTE_PROGRAMS = ("sshd", "dropbear", "mosh-server", "in.telnetd", "xrdp")

@@ -1,22 +1,22 @@
 """Everything that a plugin needs, and all that it may import from streamauth. See docs/plugins.md."""
 
-from streamauth.arrays import RATE_HZ, Array, Arrays, Windower, spread, unit
-from streamauth.assets import fingerprint, model
-from streamauth.errors import SettingsError
-from streamauth.features.face import Face
-from streamauth.features.geometry import Framing, grey, similarity
-from streamauth.features.moment import Moment
-from streamauth.features.sample import Sample
-from streamauth.features.speech import SoundFrames
-from streamauth.models.calibration import Calibration
-from streamauth.models.mia import mia
-from streamauth.models.mutual_face import face_lines, mutual_face, two_part_scores, without_lighting
-from streamauth.models.mutual_voice import log_spectra, second_windower, voice_signature, voiced_speech
-from streamauth.neural.cards import Card, Model
-from streamauth.neural.cast import clear_and_poor_faces
+from streamauth.audio.speech import SoundFrames
+from streamauth.core.arrays import RATE_HZ, Array, Arrays, Windower, spread, unit
+from streamauth.core.assets import fingerprint, model
+from streamauth.core.errors import SettingsError
+from streamauth.loading.cards import Card, Model
+from streamauth.loading.cast_faces import clear_and_poor_faces
+from streamauth.numerics.mia import mia
 from streamauth.scoring.weights import FusionRule, normalised
 from streamauth.streams.base import FaceStream, Frames, Reader, Scorer, Stream
-from streamauth.streams.spheres import sphere_mixture, sphere_scorer
+from streamauth.streams.calibration import Calibration
+from streamauth.streams.embeddings import sphere_mixture, sphere_scorer
+from streamauth.streams.moment import Moment
+from streamauth.streams.papers.mutual_face import face_lines, mutual_face, two_part_scores, without_lighting
+from streamauth.streams.papers.mutual_voice import log_spectra, second_windower, voice_signature, voiced_speech
+from streamauth.streams.sample import Sample
+from streamauth.vision.face import Face
+from streamauth.vision.geometry import Framing, grey, similarity
 
 __all__ = [
     "RATE_HZ",

@@ -13,11 +13,11 @@ from hypothesis import settings
 from support import ROOT, A, B, require
 
 from streamauth import Authenticator, DeviceError
-from streamauth.gui.launch import application
-from streamauth.runtime.process import use_one_core
-from streamauth.simulation.script import clip_path
+from streamauth.core.cast import clip_path
+from streamauth.core.process import use_one_core
 from streamauth.store import backends, steady
 from streamauth.store.people import read_enrolment
+from streamauth.ui.qt.launch import application
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -88,7 +88,7 @@ def fleet(address, site, cast):
 
     def kiosk(**settings):
         made = Authenticator(**settings)
-        made.rig, made.word_checker = cast.rig, cast.word_checker
+        made.pipeline, made.word_checker = cast.pipeline, cast.word_checker
         return made
 
     return kiosk

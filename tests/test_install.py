@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, A, python, require
 
-from streamauth.simulation.script import clip_path
+from streamauth.core.cast import clip_path
 
 
 def without_root():

@@ -5,26 +5,25 @@ import platform
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
 from importlib.metadata import version
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from streamauth.api import Authenticator
 from streamauth.benchmark.paced import run_paced
 from streamauth.benchmark.site import BenchSite
 from streamauth.benchmark.start import start_seconds
-from streamauth.benchmark.unpaced import cpu_cost, stage_costs
+from streamauth.benchmark.unpaced import Keeper, cpu_cost, stage_costs
 from streamauth.capture.live import checked_source
 from streamauth.capture.played import Player
 from streamauth.capture.recording import Recording
-from streamauth.chunks import Batch
-from streamauth.errors import DeviceError, MediaError
-from streamauth.runtime.warmup import warm_up
-from streamauth.simulation.script import clip_path
+from streamauth.core.cast import clip_path
+from streamauth.core.chunks import Batch
+from streamauth.core.errors import DeviceError, MediaError
+from streamauth.engine.loop import Limits, run
+from streamauth.loading.warmup import warm_up
+from streamauth.site.site import Site
 
 _LIVE_S, _LIVE_KEPT_S, _MOST_PACED_S = 20.0, 6.0, 60.0
 Figures = dict[str, Any]
@@ -64,7 +63,7 @@ def _rounded(value: Any) -> Any:
 
 
 def measure(
-    user: Authenticator, files: Sequence[Path], live: bool, people: int | None, say: Callable[[str], None]
+    user: Site, files: Sequence[Path], live: bool, people: int | None, say: Callable[[str], None]
 ) -> tuple[Figures, dict[str, list[float]]]:
     """The figures, and the latencies behind them."""
     recordings = [Recording(path) for path in files or (clip_path("visit"), clip_path("stranger"))]
@@ -87,8 +86,7 @@ def measure(
         say("Running unpaced")
         sources: Sequence[Iterable[Batch]] = recordings
         if live:
-            with closing(iter(checked_source(user.settings))) as batches:
-                sources = [list(takewhile(lambda batch: batch.now_s < _LIVE_KEPT_S, batches))]
+            sources = [list(run(checked_source(user.settings), Keeper(), Limits(_LIVE_KEPT_S)))]
         stages = stage_costs(site, sources)
         cpu_s, media_s, accepted_s = cpu_cost(site, sources)
         say("Timing a warm and a cold start")
@@ -101,13 +99,13 @@ def measure(
         "frames": len(to_reading),
         "drops": timings.overruns,
         "stage_ms_per_second": stages,
-        "window_delay_ms": {stream.name: 1000 * stream.delay_s for stream in site.rig.streams},
+        "window_delay_ms": {stream.name: 1000 * stream.delay_s for stream in site.pipeline.streams},
         "seconds_to_decision": float(np.median(decided_s)) if decided_s else None,
         "start_seconds": starts,
         "enrolment": enrolment,
         "peak_memory_mb": memory_mb,
         "media_seconds": media_s,
-        "people": len(site.gallery.names),
+        "people": len(site.gallery().names),
         "source": "devices" if live else "files" if files else "simulated cast",
         "display": timings.display,
         "hardware": _hardware(),

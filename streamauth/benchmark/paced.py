@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from streamauth.api import Authenticator
 from streamauth.capture.live import LiveSource
-from streamauth.clock import now_s
-from streamauth.errors import DeviceError
-from streamauth.gui.display import check_display, has_display
-from streamauth.live.events import Step
-from streamauth.live.view import LiveView
+from streamauth.core.clock import now_s
+from streamauth.core.errors import DeviceError
+from streamauth.site.site import Site
+from streamauth.ui.events import Step
+from streamauth.ui.qt.display import check_display, has_display
+from streamauth.ui.view import LiveView
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Timings:
         ]
 
 
-def run_paced(site: Authenticator, source: LiveSource, length_s: float) -> Timings:
+def run_paced(site: Site, source: LiveSource, length_s: float) -> Timings:
     timings = Timings(source, length_s)
     if not has_display():
         # That platform warns of each thing that only a real screen has.
@@ -60,7 +60,7 @@ def run_paced(site: Authenticator, source: LiveSource, length_s: float) -> Timin
         with closing(LiveView(site, lambda: source).events()) as events:
             any(timings.note_step(event) for event in events if isinstance(event, Step))
         return timings
-    from streamauth.gui.launch import time_window
+    from streamauth.ui.qt.launch import time_window
 
     timings.display = time_window(site, source, timings.note_step, timings.note_paint)
     return timings

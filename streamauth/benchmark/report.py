@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from streamauth.benchmark.measure import Figures
-from streamauth.errors import SettingsError
+from streamauth.core.errors import SettingsError
 from streamauth.evaluation.page import write_page
 
 

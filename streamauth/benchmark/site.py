@@ -9,45 +9,49 @@ from pathlib import Path
 
 import numpy as np
 
-from streamauth.api import Authenticator
 from streamauth.capture.recording import Recording
+from streamauth.core.cast import CAST, clip_path
+from streamauth.core.errors import EnrolmentError, SettingsError
 from streamauth.engine.engine import Engine
 from streamauth.engine.gallery import Gallery
-from streamauth.errors import EnrolmentError, SettingsError
-from streamauth.runtime.catalog import chosen_policy
-from streamauth.simulation.script import CAST, clip_path
+from streamauth.enrolment.recording import enroll
+from streamauth.loading.catalog import chosen_policy
+from streamauth.site.site import Site
 
 _LEAST_ENROLLED_S = 8.0  # A shorter file is repeated, or it would hold too little speech.
 
 
-class BenchSite(Authenticator):
+class BenchSite(Site):
     """The user's settings and models. The gallery is filled up with templates drawn from the background models."""
 
-    def __init__(self, user: Authenticator, folder: str, people: int | None) -> None:
+    def __init__(self, user: Site, folder: str, people: int | None) -> None:
         super().__init__(user.home.with_store(folder), **user.settings.model_dump(exclude={"store"}))
-        self.rig, self._wanted = user.rig, people or 0
+        self.pipeline, self._wanted = user.pipeline, people or 0
 
     def enrol_from(self, files: Sequence[Path]) -> dict[str, float]:
         """The cast, and whoever is in the first file. Returns what the second, warm, enrolment took."""
         for name, clip in CAST.items():
             started = time.perf_counter()
-            self.enroll(name, clip_path(clip))
+            enroll(self, name, [clip_path(clip)])
             took = {"seconds": time.perf_counter() - started, "media_seconds": Recording(clip_path(clip)).length_s}
         for file in files[:1]:
             with suppress(EnrolmentError):  # Then nobody is accepted, and the costs are the same.
-                self.enroll("First file", [file] * math.ceil(_LEAST_ENROLLED_S / Recording(file).length_s))
+                enroll(self, "First file", [file] * math.ceil(_LEAST_ENROLLED_S / Recording(file).length_s))
         return took
 
     @cached_property
-    def gallery(self) -> Gallery:
-        people, rng = self.roster.templates(None), np.random.default_rng(0)
+    def _filled(self) -> Gallery:
+        people, rng = self.templates.load(None), np.random.default_rng(0)
         count = max(self._wanted - len(people), 0)
-        for stream in self.rig.streams if count else []:
+        for stream in self.pipeline.streams if count else []:
             if (invented := stream.invent(people[next(iter(CAST))][stream.name], count, rng)) is None:
                 raise SettingsError(f"The {stream.name} stream cannot make up templates for --people.")
             for n, template in enumerate(invented):
                 people.setdefault(f"Synthetic {n}", {})[stream.name] = template
-        return Gallery(self.rig.streams, people, self.rig.detector)
+        return Gallery(self.pipeline.streams, people, self.pipeline.detector)
+
+    def gallery(self, name: str | None = None) -> Gallery:
+        return self._filled
 
     def engine(self, name: str | None = None, endless: bool = False, candidates: int | None = None) -> Engine:
-        return Engine(self.gallery, chosen_policy(self.settings, endless))
+        return Engine(self._filled, chosen_policy(self.settings, endless))

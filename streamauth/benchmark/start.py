@@ -8,17 +8,17 @@ import tempfile
 import time
 from dataclasses import astuple
 
-from streamauth.api import Authenticator
-from streamauth.errors import StreamAuthError
+from streamauth.core.errors import StreamAuthError
+from streamauth.site.site import Site
 
 _CHILD = """
 import json, pathlib, sys, time
-from streamauth.runtime.process import use_one_core
+from streamauth.core.process import use_one_core
 use_one_core()
 from streamauth import Authenticator
-from streamauth.home import Home
-from streamauth.runtime.warmup import warm_up
-from streamauth.simulation.script import clip_path
+from streamauth.core.home import Home
+from streamauth.loading.warmup import warm_up
+from streamauth.core.cast import clip_path
 home, settings = json.load(sys.stdin)
 site = Authenticator(Home(*map(pathlib.Path, home)), **settings)
 warm_up(site.engine())
@@ -27,7 +27,7 @@ print(time.time())
 """
 
 
-def start_seconds(site: Authenticator, is_cold: bool) -> float:
+def start_seconds(site: Site, is_cold: bool) -> float:
     """Cold is the first run of an installation, which compiles the kernels."""
     given = json.dumps([[str(path) for path in astuple(site.home)], site.settings.model_dump()])
     with tempfile.TemporaryDirectory() as empty:

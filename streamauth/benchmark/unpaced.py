@@ -2,20 +2,28 @@
 
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any
 from unittest.mock import patch
 
-from streamauth.api import Authenticator
-from streamauth.chunks import Batch, Picture
+from streamauth.audio.speech import SpeechAnalyser
+from streamauth.core.chunks import Batch, Picture
 from streamauth.engine.engine import Engine
-from streamauth.engine.sight import Sight
-from streamauth.engine.track import Track
-from streamauth.features.speech import SpeechAnalyser
-from streamauth.features.tracker import Tracker
+from streamauth.engine.loop import run
+from streamauth.engine.stream_state import StreamState
+from streamauth.site.site import Site
+from streamauth.vision.monitor import FaceMonitor
+from streamauth.vision.tracker import Tracker
 
 _SLAB_S, _SLAB_BYTES = 2.5, 500_000_000
+
+
+class Keeper:
+    """Hands the batches on as they are, so that a stretch of the devices can be run again."""
+
+    def push(self, batch: Batch) -> Generator[Batch, None, None]:
+        yield batch
 
 
 def _slabs(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
@@ -33,7 +41,7 @@ def _slabs(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
     yield slab
 
 
-def cpu_cost(site: Authenticator, sources: Sequence[Iterable[Batch]]) -> tuple[float, float, list[float | None]]:
+def cpu_cost(site: Site, sources: Sequence[Iterable[Batch]]) -> tuple[float, float, list[float | None]]:
     """CPU seconds of all threads, seconds of media, and when each source was first accepted."""
     cpu_s, media_s, accepted_s = 0.0, 0.0, []
     for source in sources:
@@ -42,11 +50,10 @@ def cpu_cost(site: Authenticator, sources: Sequence[Iterable[Batch]]) -> tuple[f
         for slab in _slabs(source):
             started = time.process_time()
             engine = engine or site.engine()
-            for batch in slab:
-                end_s = batch.now_s
-                for reading in engine.push(batch):
-                    first_s = reading.time_s if first_s is None and reading.accepted else first_s
+            for reading in run(slab, engine):
+                first_s = reading.time_s if first_s is None and reading.accepted else first_s
             cpu_s += time.process_time() - started
+            end_s = slab[-1].now_s if slab else end_s
             # The engine would otherwise be the one to free the decoder's last buffer, within the next timed stretch.
             last_frames.extend(picture for batch in slab for picture in batch.pictures)
         media_s += end_s
@@ -54,12 +61,12 @@ def cpu_cost(site: Authenticator, sources: Sequence[Iterable[Batch]]) -> tuple[f
     return cpu_s, media_s, accepted_s
 
 
-def stage_costs(site: Authenticator, sources: Sequence[Iterable[Batch]]) -> dict[str, float]:
+def stage_costs(site: Site, sources: Sequence[Iterable[Batch]]) -> dict[str, float]:
     """Milliseconds per second of media, each stage without those inside it. The timers add a little of their own."""
     spent, inner = Counter[str](), [0]
 
     def timed(function: Callable[..., Any], name: Callable[[Any], str]) -> Callable[..., Any]:
-        def run(self: Any, *arguments: Any) -> Any:
+        def wrapped(self: Any, *arguments: Any) -> Any:
             inner.append(0)
             started = time.perf_counter_ns()
             result = function(self, *arguments)
@@ -68,15 +75,15 @@ def stage_costs(site: Authenticator, sources: Sequence[Iterable[Batch]]) -> dict
             inner[-1] += took
             return result
 
-        return run
+        return wrapped
 
     stages: list[tuple[type, str, Callable[[Any], str]]] = [
         (Tracker, "_search", lambda _: "face detection"),
         (Tracker, "_finds_rival", lambda _: "face detection"),
         (Tracker, "__call__", lambda _: "face tracking"),
-        (Sight, "see", lambda _: "face description and continuity"),
+        (FaceMonitor, "see", lambda _: "face description and continuity"),
         (SpeechAnalyser, "__call__", lambda _: "speech detection"),
-        (Track, "observe", lambda track: f"{track.stream.name} stream"),
+        (StreamState, "observe", lambda state: f"{state.stream.name} stream"),
         (Engine, "step", lambda _: "fusion and verdict"),
     ]
     with ExitStack() as stack:

@@ -9,11 +9,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from streamauth.arrays import Array
 from streamauth.capture.ring import Cursor, Ring
-from streamauth.chunks import Picture
-from streamauth.clock import now_s
-from streamauth.errors import DeviceError
+from streamauth.core.arrays import Array
+from streamauth.core.chunks import Picture
+from streamauth.core.clock import now_s
+from streamauth.core.errors import DeviceError
 
 RING_FRAMES = 24  # Enough to outlast a check of the words.
 _STALLED_S, _STARTING_S, _ABANDON_S, _RETRY_S = 1.0, 1.8, 4.0, 0.5

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from streamauth.arrays import Array
+from streamauth.core.arrays import Array
 
 _KEEP = 0.98
 

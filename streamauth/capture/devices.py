@@ -8,8 +8,8 @@ from types import ModuleType
 import cv2
 from cv2_enumerate_cameras import enumerate_cameras
 
-from streamauth.errors import DeviceError
-from streamauth.names import canonical
+from streamauth.core.errors import DeviceError
+from streamauth.core.names import canonical
 
 _CAMERA_BACKEND = {"linux": cv2.CAP_V4L2, "darwin": cv2.CAP_AVFOUNDATION, "win32": cv2.CAP_DSHOW}.get(
     sys.platform, cv2.CAP_ANY

@@ -7,10 +7,10 @@ from functools import partial
 from streamauth.capture.camera import Camera
 from streamauth.capture.devices import cameras, open_camera
 from streamauth.capture.microphone import Microphone
-from streamauth.chunks import Batch
-from streamauth.clock import now_s
-from streamauth.errors import DeviceError
-from streamauth.settings import Settings
+from streamauth.core.chunks import Batch
+from streamauth.core.clock import now_s
+from streamauth.core.errors import DeviceError
+from streamauth.core.settings import Settings
 
 _WAIT_S = 0.06
 

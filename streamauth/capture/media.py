@@ -11,7 +11,7 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
-from streamauth.errors import MediaError
+from streamauth.core.errors import MediaError
 
 MAX_LENGTH_S = 4 * 3600
 MAX_VIDEO_PIXELS = 8192 * 4320

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import soxr
 
-from streamauth.arrays import RATE_HZ, Array
 from streamauth.capture.channels import Mixer
 from streamauth.capture.devices import choose, microphones, portaudio, rescan_microphones
 from streamauth.capture.ring import Cursor, Ring
-from streamauth.chunks import Sound
-from streamauth.clock import now_s
-from streamauth.errors import DeviceError
+from streamauth.core.arrays import RATE_HZ, Array
+from streamauth.core.chunks import Sound
+from streamauth.core.clock import now_s
+from streamauth.core.errors import DeviceError
 
 BLOCKS_HZ = 50
 _RING_S, _STALLED_S, _STARTING_S, _RETRY_S = 2, 1.0, 1.8, 0.5

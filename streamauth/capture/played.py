@@ -5,12 +5,12 @@ import time
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from streamauth.arrays import RATE_HZ, Array, Windower
 from streamauth.capture.camera import Camera
 from streamauth.capture.live import LiveSource
 from streamauth.capture.microphone import BLOCKS_HZ, Microphone
 from streamauth.capture.recording import Recording
-from streamauth.clock import now_s
+from streamauth.core.arrays import RATE_HZ, Array, Windower
+from streamauth.core.clock import now_s
 
 _LEAD_S = 0.3
 _REST_S = 0.004  # A camera's thread sleeps after each frame, so the next is not decoded while the engine works.

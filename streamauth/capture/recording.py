@@ -11,12 +11,12 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from streamauth.arrays import RATE_HZ, Array
 from streamauth.capture.channels import Mixer
 from streamauth.capture.media import check_length, check_size, decoder_limits, opened, pixel_limit, survey
 from streamauth.capture.upright import upright
-from streamauth.chunks import Batch, Picture, Sound
-from streamauth.errors import MediaError
+from streamauth.core.arrays import RATE_HZ, Array
+from streamauth.core.chunks import Batch, Picture, Sound
+from streamauth.core.errors import MediaError
 
 _SHORTEST_FRAME_S = 1 / 65  # Slow-motion video is thinned to about 60 frames a second.
 _THREADED_PIXELS = 1280 * 720  # From here on, decoding takes far longer than scoring.

@@ -6,8 +6,8 @@ from contextlib import closing
 from dataclasses import replace
 
 from streamauth.capture.recording import Recording
-from streamauth.chunks import Batch
-from streamauth.clock import now_s
+from streamauth.core.chunks import Batch
+from streamauth.core.clock import now_s
 
 
 class Replay:

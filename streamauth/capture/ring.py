@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import DTypeLike
 
-from streamauth.arrays import Array
+from streamauth.core.arrays import Array
 
 
 class Ring:

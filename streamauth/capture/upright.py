@@ -6,7 +6,7 @@ from av import VideoFrame
 from av.sidedata.sidedata import Type
 from av.video.reformatter import VideoReformatter
 
-from streamauth.arrays import Array
+from streamauth.core.arrays import Array
 
 
 def upright(frame: VideoFrame, pixel_aspect: float, converter: VideoReformatter) -> Array:

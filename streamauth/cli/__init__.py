@@ -9,10 +9,10 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from streamauth.cli.parser import make_parser
-from streamauth.errors import StreamAuthError
-from streamauth.names import printable
-from streamauth.runtime.process import collect_garbage_seldom, use_one_core
+from streamauth.cli.options import make_parser
+from streamauth.core.errors import StreamAuthError
+from streamauth.core.names import printable
+from streamauth.core.process import collect_garbage_seldom, use_one_core
 
 ERROR = 2
 

@@ -10,10 +10,10 @@ from argparse import Namespace
 from dataclasses import asdict, astuple, fields
 
 from streamauth.cli.common import ask_service, authenticator, print_table, secret
-from streamauth.errors import SettingsError, StoreError
-from streamauth.login.accounts import bind_account
+from streamauth.core.errors import SettingsError, StoreError
+from streamauth.core.names import as_cell, checked_name
 from streamauth.login.pins import set_pin
-from streamauth.names import as_cell, checked_name
+from streamauth.service.accounts import bind_account
 from streamauth.store import Store
 from streamauth.store.audit import Entry
 from streamauth.store.backup import export_people, import_people, names_to_export

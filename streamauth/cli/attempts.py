@@ -7,8 +7,8 @@ from collections.abc import Callable
 from functools import partial
 
 from streamauth.cli.common import authenticator
-from streamauth.guidance import NOT_A_LOGIN
-from streamauth.results import Result
+from streamauth.core.guidance import NOT_A_LOGIN
+from streamauth.core.results import Result
 
 
 def verify(options: Namespace) -> int:

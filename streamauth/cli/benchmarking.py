@@ -7,7 +7,7 @@ from argparse import Namespace
 from streamauth.benchmark.measure import measure
 from streamauth.benchmark.report import changes, read_figures, table, write_report
 from streamauth.cli.common import authenticator, print_table
-from streamauth.errors import SettingsError
+from streamauth.core.errors import SettingsError
 
 
 def bench(options: Namespace) -> int:

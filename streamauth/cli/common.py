@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from streamauth.api import Authenticator
-from streamauth.errors import SettingsError
-from streamauth.names import printable
+from streamauth.core.errors import SettingsError
+from streamauth.core.names import printable
 
 _OVERRIDES = ("preset", "streams", "fusion", "models", "camera", "microphone", "store")
 
@@ -39,7 +39,7 @@ def secret(what: str, twice: bool = False) -> str:
 
 
 def ask_service(options: Namespace, request: dict[str, Any], limit_s: float) -> dict[str, Any]:
-    from streamauth.login.protocol import ask, check_linux
+    from streamauth.service.protocol import ask, check_linux
 
     check_linux()
     return ask(options.socket, {0, os.geteuid()}, request, lambda text: print(text, file=sys.stderr), limit_s)

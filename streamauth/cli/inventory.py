@@ -6,7 +6,7 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from streamauth.cli.common import authenticator, print_table
-from streamauth.errors import DeviceError
+from streamauth.core.errors import DeviceError
 
 
 def devices(options: Namespace) -> int:
@@ -28,7 +28,7 @@ def devices(options: Namespace) -> int:
 
 
 def doctor(options: Namespace) -> int:
-    from streamauth.doctor import examine
+    from streamauth.admin.doctor import examine
 
     site = authenticator(options)
     findings = list(examine(site, site.devices, lambda text: print(text, file=sys.stderr)))
@@ -40,8 +40,8 @@ def doctor(options: Namespace) -> int:
 
 
 def plugins(options: Namespace) -> int:
-    from streamauth.runtime.catalog import BUILT_IN
-    from streamauth.runtime.plugins import Plugin, installed_plugins
+    from streamauth.loading.catalog import BUILT_IN
+    from streamauth.loading.plugins import Plugin, installed_plugins
     from streamauth.scoring.weights import RULES
 
     settings = authenticator(options).settings

@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from streamauth.cli.common import ask_service, authenticator, secret
-from streamauth.errors import DeviceError, SettingsError
-from streamauth.gui.display import has_display
-from streamauth.login.login import Login, Prompt
-from streamauth.login.protocol import check_linux
+from streamauth.core.errors import DeviceError, SettingsError
+from streamauth.login.login import Login
+from streamauth.login.prompt import Narrator
+from streamauth.service.protocol import check_linux
+from streamauth.ui.qt.display import has_display
 
 
 def login(options: Namespace) -> int:
@@ -38,16 +39,11 @@ def _through_service(options: Namespace) -> dict[str, Any]:
 
 
 def _here(options: Namespace) -> dict[str, Any]:
-    attempt, said = Login(authenticator(options)), set[str]()
+    attempt = Login(authenticator(options))
     if options.pin:
         return attempt.with_pin(options.name, secret("PIN")).for_login()
 
-    def show(prompt: Prompt) -> None:
-        for text in (prompt.instruction, prompt.advice):
-            if text and text not in said:
-                said.add(text)
-                print(text, file=sys.stderr, flush=True)
-
+    show = Narrator(lambda text: print(text, end="\n" * bool(text), file=sys.stderr, flush=True)).login
     # An unknown name or a missing device is reported before the seconds that warming up takes.
     attempt.site.engine(options.name)
     attempt.source()
@@ -58,10 +54,10 @@ def _here(options: Namespace) -> dict[str, Any]:
 def kiosk(options: Namespace) -> int:
     if not has_display():
         raise DeviceError("There is no display for the kiosk.")
-    from streamauth.gui.launch import open_kiosk
-    from streamauth.login.grant import grant
-    from streamauth.login.kiosk import Kiosk
-    from streamauth.login.simulated import simulated_login
+    from streamauth.kiosk.grant import grant
+    from streamauth.kiosk.round import Kiosk
+    from streamauth.kiosk.simulated import simulated_login
+    from streamauth.ui.qt.launch import open_kiosk
 
     if options.demo:
         with tempfile.TemporaryDirectory(prefix="streamauth-kiosk-") as folder:
@@ -74,7 +70,7 @@ def kiosk(options: Namespace) -> int:
 
 def serve(options: Namespace) -> int:
     check_linux()
-    from streamauth.login.service import Service
+    from streamauth.service.server import Service
 
     with Service(Login(authenticator(options)), Path(options.socket)) as service:
         logging.getLogger("streamauth").info("Listening on %s", options.socket)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from streamauth.api import Authenticator
 from streamauth.cli.common import authenticator, print_table, progress_bars
-from streamauth.errors import SettingsError
+from streamauth.core.errors import SettingsError
+from streamauth.core.home import write_private
 from streamauth.evaluation.manifest import read_manifest
-from streamauth.evaluation.workshop import workshop
-from streamauth.home import write_private
-from streamauth.models.calibration import Calibration
+from streamauth.evaluation.runner import enrolled_runner
+from streamauth.streams.calibration import Calibration
 
 _Fitted = tuple[dict[str, Calibration], Sequence[str], Sequence[Sequence[str]]]
 """By stream, and then the header and rows of a table about them."""
@@ -29,8 +29,8 @@ def evaluate(options: Namespace) -> int:
             raise SettingsError(f"The scores would overwrite the manifest {path}.")
         if path.is_dir() or not path.parent.is_dir():
             raise SettingsError(f"Cannot write the scores to {path}: it must be a file in a folder that exists.")
-    with progress_bars() as report, workshop(site, manifest, options.aligned, options.jobs, report) as shop:
-        trials = run_trials(shop, manifest)
+    with progress_bars() as report, enrolled_runner(site, manifest, options.aligned, options.jobs, report) as runner:
+        trials = run_trials(runner, manifest)
     figures = summary(trials)
     if options.scores:
         write_scores(options.scores, trials)
@@ -46,8 +46,8 @@ def evaluate(options: Namespace) -> int:
 
 
 def calibrate(options: Namespace) -> int:
-    from streamauth.runtime.calibrations import write_calibrations
-    from streamauth.runtime.catalog import check_reachable, chosen_policy
+    from streamauth.loading.calibrations import write_calibrations
+    from streamauth.loading.catalog import check_reachable, chosen_policy
 
     site = authenticator(options)
     if options.reset:
@@ -61,10 +61,10 @@ def calibrate(options: Namespace) -> int:
     if not fitted:
         print("The enrolled people score no higher against each other than the calibration allows. It is unchanged.")
         return 0
-    for stream in site.rig.streams:
+    for stream in site.pipeline.streams:
         stream.calibration = fitted.get(stream.name, stream.calibration)
-    check_reachable(site.rig.streams, chosen_policy(site.settings), len(site.store.people.ids()))
-    write_calibrations(site.home.calibration, {s: fitted[s.name] for s in site.rig.streams if s.name in fitted})
+    check_reachable(site.pipeline.streams, chosen_policy(site.settings), len(site.store.people.ids()))
+    write_calibrations(site.home.calibration, {s: fitted[s.name] for s in site.pipeline.streams if s.name in fitted})
     print_table(header, rows)
     print(f"Saved to {site.home.calibration}. 'streamauth calibrate --reset' goes back to the shipped one.")
     return 0
@@ -74,8 +74,8 @@ def _on_manifest(site: Authenticator, options: Namespace) -> _Fitted:
     from streamauth.evaluation.calibrating import calibrate_on_manifest
 
     manifest = read_manifest(options.manifest)
-    with progress_bars() as report, workshop(site, manifest, options.aligned, options.jobs, report) as shop:
-        fitted = {stream.name: found for stream, found in calibrate_on_manifest(shop, manifest).items()}
+    with progress_bars() as report, enrolled_runner(site, manifest, options.aligned, options.jobs, report) as runner:
+        fitted = {stream.name: found for stream, found in calibrate_on_manifest(runner, manifest).items()}
     rows = [(name, f"{found.trust**0.5:.1f}", f"{found.limit:.1f}") for name, found in fitted.items()]
     return fitted, ("Stream", "Mean genuine evidence", "Limit"), rows
 

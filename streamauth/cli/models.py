@@ -5,8 +5,8 @@ from argparse import Namespace
 
 from streamauth.api import Authenticator
 from streamauth.cli.common import authenticator, print_table, progress_bars
-from streamauth.neural.fetch import fetch_models
-from streamauth.neural.library import Library
+from streamauth.loading.fetch import fetch_models
+from streamauth.loading.library import Library
 
 
 def _library(site: Authenticator) -> Library:

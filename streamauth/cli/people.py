@@ -7,10 +7,11 @@ from dataclasses import asdict
 
 from streamauth.api import Authenticator
 from streamauth.cli.common import agrees, ask_service, authenticator, print_table
-from streamauth.errors import EnrolmentError, SettingsError
-from streamauth.gui.display import has_display
-from streamauth.guidance import MODELS_ADVICE, MODELS_GAIN, MODELS_OFFER, PASSAGE, WITHOUT_MODELS, consent_text
-from streamauth.results import Person
+from streamauth.core.errors import EnrolmentError, SettingsError
+from streamauth.core.guidance import MODELS_ADVICE, MODELS_GAIN, MODELS_OFFER, PASSAGE, WITHOUT_MODELS, consent_text
+from streamauth.core.results import Person
+from streamauth.enrolment.saving import check_enrolment
+from streamauth.ui.qt.display import has_display
 
 _READ_ALOUD = f"\nFace the camera and read this aloud:\n\n{PASSAGE}\n"
 
@@ -19,7 +20,7 @@ def enroll(options: Namespace) -> int:
     if options.service:
         return _enroll_through_service(options)
     site = authenticator(options)
-    site.check_enrolment(options.name, options.mode)
+    check_enrolment(site, options.name, options.mode)
     should_hint = options.files and site.should_offer_models()
     if options.files:
         person = site.enroll(options.name, options.files, mode=options.mode, twin=options.twin)
@@ -55,7 +56,7 @@ def _live(site: Authenticator, options: Namespace) -> Person:
 
     checked_source(site.settings)
     if has_display():
-        from streamauth.gui.launch import enrol_in_window
+        from streamauth.ui.qt.launch import enrol_in_window
 
         if person := enrol_in_window(site, options.name, options.mode, options.twin):
             return person

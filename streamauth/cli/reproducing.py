@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from streamauth.cli.common import print_table, progress_bars
-from streamauth.errors import SettingsError
-from streamauth.home import Home
-from streamauth.reproduction.reliability import reliability_table
-from streamauth.reproduction.voices import voice_table
-from streamauth.reproduction.yale import yale_table
+from streamauth.core.errors import SettingsError
+from streamauth.core.home import Home
+from streamauth.evaluation.papers.reliability import reliability_table
+from streamauth.evaluation.papers.voices import voice_table
+from streamauth.evaluation.papers.yale import yale_table
 
 _PLACES = {
     "yale": ("yale/aligned", "aligned", "."),

@@ -8,9 +8,9 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from streamauth.engine.collector import Progress
+from streamauth.core.reasons import MISMATCHES
 from streamauth.engine.reading import Reading
-from streamauth.reasons import MISMATCHES
+from streamauth.enrolment.collector import Progress
 
 
 class TerminalView:

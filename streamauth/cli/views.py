@@ -4,14 +4,14 @@ import sys
 from argparse import Namespace
 
 from streamauth.cli.common import agrees, authenticator, overrides
-from streamauth.errors import DeviceError
-from streamauth.gui.display import has_display
+from streamauth.core.errors import DeviceError
+from streamauth.ui.qt.display import has_display
 
 
 def live(options: Namespace) -> int:
     site = authenticator(options)
     if has_display():
-        from streamauth.gui.launch import open_window
+        from streamauth.ui.qt.launch import open_window
 
         return open_window(site, overrides(options), demo=False)
     from streamauth.capture.live import checked_source
@@ -29,7 +29,7 @@ def live(options: Namespace) -> int:
 def demo(options: Namespace) -> int:
     if not options.headless and has_display():
         try:
-            from streamauth.gui.launch import open_window
+            from streamauth.ui.qt.launch import open_window
 
             return open_window(authenticator(options), overrides(options), demo=True)
         except DeviceError as error:
@@ -39,8 +39,8 @@ def demo(options: Namespace) -> int:
 
 def _terminal_demo(options: Namespace) -> int:
     from streamauth.cli.terminal import TerminalView
-    from streamauth.live.demo import play_demo
-    from streamauth.live.events import Caption, Step, Verdict
+    from streamauth.ui.demo import play_demo
+    from streamauth.ui.events import Caption, Step, Verdict
 
     print("streamauth demo. The cast is simulated: nobody in it is real.")
     with TerminalView() as view:

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from streamauth.arrays import Array
-from streamauth.jit import kernel
+from streamauth.core.arrays import Array
+from streamauth.core.jit import kernel
 from streamauth.streams.base import Stream
 
 MODALITIES = ("face", "voice")

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from streamauth.arrays import Array
-from streamauth.engine.senses import Scene
-from streamauth.reasons import Reason
+from streamauth.core.arrays import Array
+from streamauth.core.reasons import Reason
+from streamauth.engine.frontend import Scene
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from streamauth.arrays import Array
+from streamauth.core.arrays import Array
+from streamauth.core.errors import SettingsError
 from streamauth.engine.engine import Engine
-from streamauth.errors import SettingsError
+from streamauth.engine.loop import Source, run
 from streamauth.evaluation.manifest import Manifest
-from streamauth.evaluation.workshop import Bench, Workshop
-from streamauth.models.calibration import Calibration
-from streamauth.runtime.loop import Source, run
+from streamauth.evaluation.runner import Runner, Worker
 from streamauth.scoring.fusion import bounded, log_ratios
 from streamauth.streams.base import Stream
+from streamauth.streams.calibration import Calibration
 
 _CHECKPOINTS_S = (0.1, 0.5, 1.0, 2.0, 4.0, 8.0)
 _GENUINE_PRIOR = 0.03  # Weighs the fit towards the high scores, where attempts are accepted.
@@ -27,21 +27,23 @@ def observations(source: Source, engine: Engine, face: str, voice: str) -> list[
     They are read from the fading sums on which `engine` makes its verdicts. `face` and `voice` say whose they are.
     """
     owners = {"face": face, "voice": voice, "both": face if face == voice else None}
-    truths = [[name == owners[track.stream.modality] for name in engine.gallery.names] for track in engine.tracks]
-    taken: list[list[Array]] = [[] for _ in engine.tracks]
+    truths = [
+        [name == owners[state.stream.modality] for name in engine.gallery.names] for state in engine.fusion.states
+    ]
+    taken: list[list[Array]] = [[] for _ in engine.fusion.states]
     noted_s = [0.0] * len(taken)
 
     def note(s: int) -> None:
-        if engine.tracks[s].recent.seconds:
-            noted_s[s] = engine.tracks[s].whole.seconds
-            taken[s].append(np.column_stack([engine.tracks[s].recent.observation(), truths[s]]))
+        if engine.fusion.states[s].recent.seconds:
+            noted_s[s] = engine.fusion.states[s].whole.seconds
+            taken[s].append(np.column_stack([engine.fusion.states[s].recent.observation(), truths[s]]))
 
     for _ in run(source, engine):
-        for s, track in enumerate(engine.tracks):
-            if any(noted_s[s] < mark <= track.whole.seconds for mark in _CHECKPOINTS_S):
+        for s, state in enumerate(engine.fusion.states):
+            if any(noted_s[s] < mark <= state.whole.seconds for mark in _CHECKPOINTS_S):
                 note(s)
-    for s, track in enumerate(engine.tracks):
-        if track.whole.seconds > noted_s[s]:
+    for s, state in enumerate(engine.fusion.states):
+        if state.whole.seconds > noted_s[s]:
             note(s)
     return [np.reshape(rows, (len(rows), len(engine.gallery.names), 4)) for rows in taken]
 
@@ -97,11 +99,11 @@ def fit_calibration(name: str, probes: Iterable[Array], capped: bool = False) ->
     return Calibration((a, b, c, d, e, f), round(max(float(strength), 0.1) ** 2, 3), limit)
 
 
-def _observe(bench: Bench, probe: tuple[Path, str, str]) -> list[Array]:
-    return observations(bench.recording(probe[0]), bench.engine(), *probe[1:])
+def _observe(worker: Worker, probe: tuple[Path, str, str]) -> list[Array]:
+    return observations(worker.recording(probe[0]), worker.engine(), *probe[1:])
 
 
-def calibrate_on_manifest(shop: Workshop, manifest: Manifest) -> dict[Stream, Calibration]:
-    probes = shop.map("Scoring", _observe, [(probe.path, *manifest.owners(probe)) for probe in manifest.probes])
-    streams = shop.bench.authenticator.roster.streams
+def calibrate_on_manifest(runner: Runner, manifest: Manifest) -> dict[Stream, Calibration]:
+    probes = runner.map("Scoring", _observe, [(probe.path, *manifest.owners(probe)) for probe in manifest.probes])
+    streams = runner.worker.site.templates.streams
     return {s: fit_calibration(s.name, [rows[n] for rows in probes], capped=True) for n, s in enumerate(streams)}

@@ -6,8 +6,8 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from streamauth.errors import EnrolmentError, SettingsError
-from streamauth.names import checked_name
+from streamauth.core.errors import EnrolmentError, SettingsError
+from streamauth.core.names import checked_name
 
 MAX_BYTES = 50_000_000
 _COLUMNS = ("person", "role", "file")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import betaincinv
 
-from streamauth.arrays import Array
+from streamauth.core.arrays import Array
 from streamauth.evaluation.trials import Trials
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.special import ndtri
 
+from streamauth.core.settings import Settings
 from streamauth.evaluation.page import write_page
 from streamauth.evaluation.rates import error_curve, summary_rows
 from streamauth.evaluation.trials import Trials, write_scores
-from streamauth.settings import Settings
 
 
 def _det_curve(trials: Trials) -> Figure:

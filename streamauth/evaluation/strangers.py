@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import brentq
 
-from streamauth.api import Authenticator
-from streamauth.arrays import Array, spread
-from streamauth.engine.comparison import scored_tracks
+from streamauth.core.arrays import Array, spread
+from streamauth.core.errors import EnrolmentError, SettingsError
 from streamauth.engine.gallery import Gallery, Templates
-from streamauth.errors import EnrolmentError, SettingsError
+from streamauth.enrolment.comparison import fused
 from streamauth.evaluation.calibrating import evidence_in
-from streamauth.models.calibration import Calibration
+from streamauth.site.site import Site
 from streamauth.streams.base import Stream
+from streamauth.streams.calibration import Calibration
 
 _MOST_PEOPLE, _MOST_PIECES = 50, 3
 _WORTH_A_CHANGE = 0.1  # In nats.
@@ -39,11 +39,11 @@ def tightened(calibration: Calibration, strangers: Array) -> tuple[Calibration, 
     return replace(calibration, curve=(a, b, c, round(even + brentq(excess, low, high), 5), e, f)), excess(0)
 
 
-def can_cross_score(site: Authenticator) -> bool:
+def can_cross_score(site: Site) -> bool:
     return sum(record.has_sample for record in site.store.people.records()) > 1
 
 
-def stricter_calibrations(site: Authenticator) -> dict[Stream, tuple[Calibration, float]]:
+def stricter_calibrations(site: Site) -> dict[Stream, tuple[Calibration, float]]:
     """For each stream that takes the site's people for each other more than it should, what `tightened` gives."""
     if not can_cross_score(site):
         raise SettingsError("Calibrating with no manifest takes two enrolled people whose samples were kept.")
@@ -52,13 +52,13 @@ def stricter_calibrations(site: Authenticator) -> dict[Stream, tuple[Calibration
     pieces = {}
     for record in (kept[n] for n in spread(len(kept), _MOST_PEOPLE)):
         with suppress(EnrolmentError):  # Someone damaged takes no part.
-            pieces[record.name] = site.roster.sample(record).pieces()
-            people |= site.roster.templates(record)
-    gallery = Gallery(site.rig.streams, people if len(people) > 1 else {})
+            pieces[record.name] = site.templates.sample(record).pieces()
+            people |= site.templates.load(record)
+    gallery = Gallery(site.pipeline.streams, people if len(people) > 1 else {})
     strangers: dict[Stream, list[Array]] = {stream: [] for stream in gallery.streams}
     for n, own in enumerate(pieces[name] for name in gallery.names):
-        for track in (t for k in spread(len(own), _MOST_PIECES) for t in scored_tracks(own[k], gallery)):
-            if track.whole.seconds:
-                strangers[track.stream].append(np.delete(track.whole.observation(), n, 0))
+        for state in (t for k in spread(len(own), _MOST_PIECES) for t in fused(own[k], gallery).states):
+            if state.whole.seconds:
+                strangers[state.stream].append(np.delete(state.whole.observation(), n, 0))
     found = {s: tightened(s.calibration, np.vstack(rows)) for s, rows in strangers.items() if s.calibration and rows}
     return {stream: (calibration, nats) for stream, (calibration, nats) in found.items() if nats}

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from streamauth.arrays import Array
+from streamauth.core.arrays import Array
+from streamauth.core.names import as_cell
+from streamauth.engine.loop import run
 from streamauth.evaluation.manifest import Manifest
-from streamauth.evaluation.workshop import Bench, Workshop
-from streamauth.names import as_cell
-from streamauth.runtime.loop import run
+from streamauth.evaluation.runner import Runner, Worker
 
 
 @dataclass(frozen=True)
@@ -42,19 +42,19 @@ def owned(manifest: Manifest, people: Sequence[str]) -> tuple[Array, Array]:
     return owners[:, :1] == np.array(people), owners[:, 1:] == np.array(people)
 
 
-def _probe(bench: Bench, path: Path) -> Array:
+def _probe(worker: Worker, path: Path) -> Array:
     """Rows of fused score, time of acceptance, and each stream's evidence."""
-    engine = bench.engine()
+    engine = worker.engine()
     seconds = np.full(len(engine.gallery.names), np.nan)
-    for reading in run(bench.recording(path), engine):
+    for reading in run(worker.recording(path), engine):
         seconds[reading.passing & np.isnan(seconds)] = reading.time_s
     scores, evidence = engine.totals()
     return np.vstack([scores, seconds, evidence])
 
 
-def run_trials(shop: Workshop, manifest: Manifest) -> Trials:
-    found = np.array(shop.map("Scoring", _probe, [probe.path for probe in manifest.probes]))
-    gallery, people = shop.bench.engine().gallery, sorted(manifest.enrolments)
+def run_trials(runner: Runner, manifest: Manifest) -> Trials:
+    found = np.array(runner.map("Scoring", _probe, [probe.path for probe in manifest.probes]))
+    gallery, people = runner.worker.engine().gallery, sorted(manifest.enrolments)
     table = np.full((*found.shape[:2], len(people)), -np.inf)
     table[:, 1] = np.nan
     table[..., np.searchsorted(people, gallery.names)] = found

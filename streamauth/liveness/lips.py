@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from streamauth.arrays import Array, Arrays
-from streamauth.features.face import Face
-from streamauth.features.geometry import CROP, MOUTH_CORNERS, UPPER_LIP, grey
+from streamauth.core.arrays import Array, Arrays
 from streamauth.liveness.words import Phone
+from streamauth.vision.face import Face
+from streamauth.vision.geometry import CROP, MOUTH_CORNERS, UPPER_LIP, grey
 
 STEP_S = 0.02
 LEAST_AGREEMENT = 0.505

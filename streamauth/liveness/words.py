@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from pocketsphinx import Decoder
 
-from streamauth.arrays import RATE_HZ, Array
-from streamauth.errors import SettingsError
-from streamauth.settings import DIGITS
-from streamauth.simulation.acoustics import band_limited
+from streamauth.audio.augmentation import band_limited
+from streamauth.core.arrays import RATE_HZ, Array
+from streamauth.core.errors import SettingsError
+from streamauth.core.settings import DIGITS
 
 MAX_WORDS = 20
 _PHONES = "AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH T TH UH UW V W Y Z ZH"

@@ -1,1 +1,1 @@
-"""Logins: fresh phrases, lockout, PINs, the kiosk's flow and the service."""
+"""Logins: fresh phrases, lockout, PINs and the audit entry."""

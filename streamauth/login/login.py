@@ -2,54 +2,33 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from streamauth import clock
-from streamauth.api import Authenticator
-from streamauth.errors import DeviceError
+from streamauth.core import clock
+from streamauth.core.errors import DeviceError
+from streamauth.core.names import canonical
+from streamauth.core.reasons import Reason
+from streamauth.core.results import Result
 from streamauth.login.pin_attempt import try_pin
+from streamauth.login.prompt import Prompt
 from streamauth.login.refusals import Start, refusal, turned_away
-from streamauth.names import canonical
-from streamauth.reasons import Reason
-from streamauth.results import Result
+from streamauth.site.site import Site
 from streamauth.store.counters import Outcome, Subject, Ticket, clear_pin_counts, reserve, settle
 from streamauth.store.credentials import read_credential
 from streamauth.store.database import Transaction
 from streamauth.store.people import enrolment_id
 
 if TYPE_CHECKING:
-    from streamauth.chunks import Batch
-    from streamauth.engine.senses import Scene
+    from streamauth.core.chunks import Batch
+    from streamauth.engine.loop import Source
     from streamauth.liveness.challenge import Challenge
     from streamauth.liveness.words import WordChecker
-    from streamauth.runtime.catalog import Rig
-    from streamauth.runtime.loop import Source
+    from streamauth.loading.catalog import Pipeline
 
-_DEVICES_START_S, _FAULT_S = 4.0, 0.5
-_BREAK_S, _PIN_S = 2.0, 120.0
-
-
-@dataclass(frozen=True, slots=True)
-class Prompt:
-    """All that the person in front of the camera may be shown during an attempt. It holds no score."""
-
-    phrase: str
-    seconds_left: float
-    scene: Scene
-
-    @property
-    def instruction(self) -> str:
-        return f"Look at the camera and say: {self.phrase}"
-
-    @property
-    def advice(self) -> str:
-        trouble = self.scene.sight_trouble or self.scene.sound_trouble
-        is_starting = trouble in (Reason.NO_PICTURE, Reason.NO_SOUND, Reason.SILENT) and not self.scene.picture
-        return self.scene.fault or (trouble.value if trouble and not is_starting else "")
+_PIN_S = 120.0
 
 
 @dataclass(frozen=True)
@@ -68,16 +47,16 @@ class _Look:
 class Login:
     def __init__(
         self,
-        site: Authenticator | None = None,
+        site: Site | None = None,
         phrases: Callable[[], str] | None = None,
         devices: Callable[[], Source] | None = None,
     ) -> None:
         """`phrases` and `devices` are for tests and simulations. No flag, setting or variable reaches them."""
-        self.site = site or Authenticator()
+        self.site = site or Site()
         self._given_phrases, self._devices = phrases, devices
         self._phrases: tuple[WordChecker, Callable[[], str]] | None = None
-        self._warm_rig: Rig | None = None
-        self._awaiting_pin: tuple[Result, _Look, float] | None = None
+        self._warm_pipeline: Pipeline | None = None
+        self._awaiting_pin: tuple[Result, Result, _Look, float] | None = None
 
     def _phrase_source(self) -> Callable[[], str]:
         from streamauth.login.phrases import RandomPhrases
@@ -89,17 +68,17 @@ class Login:
 
     def warm_up(self, name: str | None = None) -> None:
         """Load everything, and find any mistake in the settings, before somebody is waiting."""
-        from streamauth.runtime.warmup import warm_up
+        from streamauth.loading.warmup import warm_up
 
         engine = self.site.engine(name)
         self._phrase_source()
         warm_up(engine)
-        self._warm_rig = self.site.rig
+        self._warm_pipeline = self.site.pipeline
 
     def keep_warm(self) -> None:
         """Do so again if the models or the settings have changed since."""
         self.site.refresh()
-        if self._warm_rig is not None and self._warm_rig is not self.site.rig:
+        if self._warm_pipeline is not None and self._warm_pipeline is not self.site.pipeline:
             self.warm_up()
 
     def source(self) -> Source:
@@ -111,24 +90,24 @@ class Login:
         self, name: str | None, show: Callable[[Prompt], None], ask_pin: Callable[[], str | None] = lambda: None
     ) -> Result:
         """Log `name`, or whoever it is, in at the devices. `ask_pin` is called only if the site wants both factors."""
-        with closing(self._batches()) as batches, closing(self.steps(batches, name)) as steps:
-            try:
-                while True:
-                    show(next(steps))
-            except StopIteration as stop:
-                result: Result = stop.value
+        from streamauth.engine.loop import finish
+
+        with closing(self.batches()) as batches:
+            result = finish(self.steps(batches, name), show)
         return self.second_factor(result, ask_pin()) if result.reason is Reason.NEEDS_PIN else result
 
-    def _batches(self) -> Generator[Batch, None, None]:
+    def batches(self) -> Generator[Batch, None, None]:
+        """The devices, opened only once the first batch is wanted."""
         yield from self.source()
 
-    def steps(self, batches: Iterator[Batch], name: str | None) -> Generator[Prompt, None, Result]:
+    def steps(self, source: Source, name: str | None) -> Generator[Prompt, None, Result]:
         """A result of `NEEDS_PIN` names the person but accepts nobody, and goes on to `second_factor`."""
         from streamauth.liveness.challenge import Challenge
+        from streamauth.login.listening import Listener
 
         name, start, self._awaiting_pin = None if name is None else canonical(name), Start(), None
         self.keep_warm()
-        engine, ids = self.site.engine_and_ids(name)
+        engine = self.site.engine(name)
         store, checker, phrase = self.site.store, self.site.word_checker, self._phrase_source()()
         challenge = Challenge(engine, checker, checker.words(phrase), self.site.settings.camera_delay_s)
         self.site.note_files_in_use()
@@ -136,79 +115,52 @@ class Login:
         if (ticket := store.counters.reserve(subject)).wait_s:
             return self._noted("login", name, turned_away(ticket))
         try:
-            result = yield from self._listen(batches, challenge, phrase, start)
+            result = yield from Listener(challenge, phrase, self.site.settings.attempt_s, start).listen(source)
         except DeviceError:
             store.counters.settle(ticket, _cut_short(challenge), "login", name, Reason.DEVICE.code)
             raise
         except BaseException:
             store.counters.settle(ticket, "failure", "login", name, "abandoned")
             raise
-        look, person = _Look(start, ids), result.person or name
+        look, person = _Look(start, engine.gallery.ids), result.person or name
         with store.database.transaction(write=True) as transaction:
-            result = self._vetted(transaction, result, look, ticket)
+            match = self._vetted(transaction, result, look, ticket)
+            # Half a login clears nothing, or it would buy guesses at the other half.
+            is_half = match.accepted and self.site.settings.require_pin
+            result = replace(match.vetoed(Reason.NEEDS_PIN), person=match.person) if is_half else match
+            if result.accepted and result.person:
+                clear_pin_counts(transaction, result.person, read_credential(transaction, result.person).account)
             outcome = _cut_short(challenge) if result.reason is Reason.INTERRUPTED else "failure"
             settle(transaction, ticket, "success" if result.person else outcome)
             store.audit.add(transaction, "login", person, result.reason.code)
         if result.reason is Reason.NEEDS_PIN:
-            self._awaiting_pin = result, look, clock.now_s() + _PIN_S
+            self._awaiting_pin = result, match, look, clock.now_s() + _PIN_S
         return result
-
-    def _listen(
-        self, batches: Iterator[Batch], challenge: Challenge, phrase: str, start: Start
-    ) -> Generator[Prompt, None, Result]:
-        """The phrase is shown, and its time starts, only once both devices deliver."""
-        first_s = last_s = working_s = deadline_s = math.nan
-        has_picture = has_sound = False
-        for batch in batches:
-            # Not every system reports a suspend, and a virtual machine is not told of a pause.
-            is_broken = challenge.has_heard_speech and batch.now_s - last_s > _BREAK_S
-            if start.is_before_suspend or is_broken or batch.now_s > deadline_s + 1:
-                return refusal(Reason.INTERRUPTED)
-            last_s = batch.now_s
-            first_s = batch.now_s if math.isnan(first_s) else first_s
-            has_picture, has_sound = has_picture or bool(batch.pictures), has_sound or bool(batch.sounds)
-            if not (has_picture and has_sound):
-                if batch.now_s - first_s > _DEVICES_START_S:
-                    raise DeviceError(batch.fault or Reason.DEVICE.value)
-                continue
-            if math.isnan(deadline_s):
-                working_s, deadline_s = batch.now_s, batch.now_s + self.site.settings.attempt_s
-            working_s = working_s if batch.fault else batch.now_s
-            if batch.now_s - working_s > _FAULT_S:
-                raise DeviceError(batch.fault)
-            for reading in challenge.push(batch):
-                yield Prompt(phrase, max(deadline_s - reading.time_s, 0), reading.scene)
-            if challenge.result is not None or batch.now_s >= deadline_s:
-                break
-        return challenge.conclude()
 
     def _vetted(self, transaction: Transaction, result: Result, look: _Look, ticket: Ticket) -> Result:
         """A match still fails after a suspend, if its enrolment has changed, or if the person is locked out."""
         if result.person is None:
             return result
         if reason := look.objection(transaction, result.person):
-            return refusal(reason)
+            return result.vetoed(reason)
         if ticket.subject.kind == "kiosk":
             if (own := reserve(transaction, Subject("look", result.person))).wait_s:
-                return turned_away(own)
+                return turned_away(own, result)
             settle(transaction, own, "success")
-        if self.site.settings.require_pin:  # Half a login clears nothing, or it would buy guesses at the other half.
-            return replace(result, accepted=False, reason=Reason.NEEDS_PIN)
-        clear_pin_counts(transaction, result.person, read_credential(transaction, result.person).account)
         return result
 
     def second_factor(self, first: Result, pin: str | None) -> Result:
         """One try, soon after the attempt that gave `first`."""
         awaiting, self._awaiting_pin = self._awaiting_pin, None
         if awaiting is None or awaiting[0] is not first or first.person is None or not pin:
-            return replace(first, accepted=False, person=None)
-        (_, look, deadline_s), person = awaiting, first.person
+            return first.vetoed(first.reason if not first else Reason.NEEDS_PIN, first.wait_s)
+        (_, match, look, deadline_s), person = awaiting, first.person
 
         def objection(transaction: Transaction) -> Reason | None:
             return Reason.INTERRUPTED if clock.now_s() > deadline_s else look.objection(transaction, person)
 
         checked = try_pin(self.site.store, person, pin, False, objection)
-        return replace(first, accepted=True, reason=Reason.MATCH) if checked else checked
+        return match.vetoed(None if checked else checked.reason, checked.wait_s)
 
     def with_pin(self, name: str, pin: str, at_keypad: bool = False) -> Result:
         """The fallback for someone who does not use face or voice. It has its own count of failures.

@@ -5,7 +5,7 @@ import secrets
 from collections import deque
 from collections.abc import Sequence
 
-from streamauth.errors import SettingsError
+from streamauth.core.errors import SettingsError
 from streamauth.liveness.words import MAX_WORDS, WordChecker
 
 LEAST_PHRASES = 10_000

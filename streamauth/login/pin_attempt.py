@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from streamauth.core.names import MAX_NAME_LENGTH, canonical, keypad_letters, keypad_spellings
+from streamauth.core.reasons import Reason
+from streamauth.core.results import Result
 from streamauth.login.pins import is_right_pin
 from streamauth.login.refusals import refusal, turned_away
-from streamauth.names import MAX_NAME_LENGTH, canonical, keypad_letters, keypad_spellings
-from streamauth.reasons import Reason
-from streamauth.results import Result
 from streamauth.store import Store
 from streamauth.store.counters import Subject, Ticket, clear_pin_counts, reserve, settle, typed_subject
 from streamauth.store.credentials import read_credential, read_credentials

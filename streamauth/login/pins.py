@@ -7,8 +7,8 @@ from itertools import groupby, pairwise
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
-from streamauth.errors import SettingsError
-from streamauth.names import checked_name
+from streamauth.core.errors import SettingsError
+from streamauth.core.names import checked_name
 from streamauth.store import Store
 
 MAX_PIN_LENGTH = 64

@@ -1,11 +1,11 @@
 """Refusals that no score lies behind, and what makes a login too old to grant."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from streamauth import clock
-from streamauth.reasons import Reason
-from streamauth.results import Result
+from streamauth.core import clock
+from streamauth.core.reasons import Reason
+from streamauth.core.results import Result
 from streamauth.store.counters import Ticket
 
 _SUSPEND_S = 0.25
@@ -15,8 +15,9 @@ def refusal(reason: Reason) -> Result:
     return Result(False, None, 0.0, 0.0, 0.0, reason)
 
 
-def turned_away(ticket: Ticket) -> Result:
-    return refusal(Reason.LOCKED) if math.isinf(ticket.wait_s) else replace(refusal(Reason.WAIT), wait_s=ticket.wait_s)
+def turned_away(ticket: Ticket, result: Result | None = None) -> Result:
+    result = refusal(Reason.WAIT) if result is None else result
+    return result.vetoed(Reason.LOCKED) if math.isinf(ticket.wait_s) else result.vetoed(Reason.WAIT, ticket.wait_s)
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""The Numba kernels: discriminant, coverage, deviation, weights and fusion."""
+"""The reliability paper's maths: mixtures, the discriminant, coverage, deviation, weights and fusion."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from streamauth.arrays import Array
-from streamauth.jit import kernel
-from streamauth.lanes import WIDE, filled, larger, load, store
+from streamauth.core.arrays import Array
+from streamauth.core.jit import kernel
+from streamauth.numerics.lanes import WIDE, filled, larger, load, store
 
 
 def coefficients(weights: Array, means: Array, variances: Array) -> Array:

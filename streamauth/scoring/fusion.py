@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from streamauth.arrays import Array
-from streamauth.jit import kernel
+from streamauth.core.arrays import Array
+from streamauth.core.jit import kernel
 
 SCORE, MASS, QUALITY, SECONDS = range(4)
 """The rows of a stream's sums: weighted score, weight, weighted quality, and time by the stream's share of it."""

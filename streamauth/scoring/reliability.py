@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from streamauth.arrays import Array
-from streamauth.jit import kernel
+from streamauth.core.arrays import Array
+from streamauth.core.jit import kernel
 
 RECENT_COMPONENTS = 4
 

@@ -2,8 +2,8 @@
 
 import platform
 
-from streamauth.home import Home
-from streamauth.settings import Settings
+from streamauth.core.home import Home
+from streamauth.core.settings import Settings
 from streamauth.store.audit import Audit
 from streamauth.store.counters import Counters
 from streamauth.store.credentials import Credentials

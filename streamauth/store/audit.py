@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import delete, func, insert, select
 
-from streamauth.errors import SettingsError
+from streamauth.core.errors import SettingsError
 from streamauth.store.database import Database, Transaction
 from streamauth.store.facts import read_fact, write_fact
 from streamauth.store.schema import audit

@@ -7,8 +7,8 @@ from pathlib import Path
 from sqlalchemy import Connection, NullPool, create_engine, make_url
 from sqlalchemy.exc import ArgumentError
 
-from streamauth.errors import SettingsError
-from streamauth.home import make_private_folder
+from streamauth.core.errors import SettingsError
+from streamauth.core.home import make_private_folder
 
 LOCK_WAIT_S = 5
 _ADVICE = {

@@ -13,8 +13,8 @@ from typing import Any
 
 from argon2.low_level import Type, hash_secret_raw
 
-from streamauth.errors import StoreError
-from streamauth.home import private_writer
+from streamauth.core.errors import StoreError
+from streamauth.core.home import private_writer
 from streamauth.store.audit import Audit
 from streamauth.store.cipher import Cipher
 from streamauth.store.credentials import Credential, check_accounts, read_credential, write_credential

@@ -8,8 +8,8 @@ from pathlib import Path
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from streamauth.errors import StoreError
-from streamauth.home import write_private
+from streamauth.core.errors import StoreError
+from streamauth.core.home import write_private
 
 _NONCE_BYTES = 12
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import delete, insert, select
 
-from streamauth.names import keypad_spellings
+from streamauth.core.names import keypad_spellings
 from streamauth.store.audit import Audit
 from streamauth.store.database import Database, Transaction
 from streamauth.store.schema import counters

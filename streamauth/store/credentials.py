@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import delete, insert, select
 
-from streamauth.errors import SettingsError
-from streamauth.names import is_storable, keypad_names
+from streamauth.core.errors import SettingsError
+from streamauth.core.names import is_storable, keypad_names
 from streamauth.store.audit import Audit
 from streamauth.store.database import Database, Transaction
 from streamauth.store.schema import credentials

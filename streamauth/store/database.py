@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection, delete, insert, inspect, select, text
 from sqlalchemy.exc import DBAPIError
 
-from streamauth.errors import StoreError
+from streamauth.core.errors import StoreError
 from streamauth.store import schema, steady
 from streamauth.store.backends import PostgreSQL, SQLite
 from streamauth.store.cipher import Cipher, KeyFile

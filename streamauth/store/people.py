@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import delete, insert, select
 
-from streamauth.errors import EnrolmentError, StoreError
+from streamauth.core.errors import EnrolmentError, StoreError
 from streamauth.store.audit import Audit
 from streamauth.store.counters import clear_counts
 from streamauth.store.credentials import Credential, read_credential, write_credential

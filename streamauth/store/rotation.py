@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Column, Row, Select, select, update
 
-from streamauth.errors import StoreError
+from streamauth.core.errors import StoreError
 from streamauth.store.audit import Audit
 from streamauth.store.cipher import Cipher
 from streamauth.store.database import Database, Transaction

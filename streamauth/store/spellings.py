@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from sqlalchemy import select, union
 
-from streamauth.errors import EnrolmentError
-from streamauth.names import folded
+from streamauth.core.errors import EnrolmentError
+from streamauth.core.names import folded
 from streamauth.store.database import Transaction
 from streamauth.store.schema import credentials, people
 

@@ -8,7 +8,7 @@ import time
 
 from sqlalchemy import Connection, delete, insert, select
 
-from streamauth.clock import boot_id, now_s
+from streamauth.core.clock import boot_id, now_s
 from streamauth.store.schema import clocks
 
 _UNVOUCHED_S = 3600.0

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from streamauth.arrays import Array, Arrays
-from streamauth.features.face import Face
-from streamauth.features.moment import Moment
-from streamauth.features.sample import Sample
-from streamauth.models.calibration import Calibration
+from streamauth.core.arrays import Array, Arrays
+from streamauth.streams.calibration import Calibration
+from streamauth.streams.moment import Moment
+from streamauth.streams.sample import Sample
+from streamauth.vision.face import Face
 
 Modality = Literal["face", "voice", "both"]
 

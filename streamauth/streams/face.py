@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from streamauth.arrays import Array, Arrays, spread, unit
-from streamauth.assets import fingerprint, model
-from streamauth.features.face import Face
-from streamauth.features.face_network import FaceNetwork
-from streamauth.features.linear import Layer, with_bias
-from streamauth.features.sample import Sample
-from streamauth.simulation.faces import Head, posed
+from streamauth.core.arrays import Array, Arrays, spread, unit
+from streamauth.core.assets import fingerprint, model
+from streamauth.numerics.linear import Layer, with_bias
 from streamauth.streams.base import FaceStream, Scorer
-from streamauth.streams.spheres import sphere_mixture, sphere_scorer
+from streamauth.streams.embeddings import sphere_mixture, sphere_scorer
+from streamauth.streams.sample import Sample
+from streamauth.vision.augmentation import Head, posed
+from streamauth.vision.face import Face
+from streamauth.vision.face_network import FaceNetwork
 
 _TURNS = ((0.3, 0), (-0.3, 0), (0, 0.22), (0, -0.22))  # Yaw and pitch that an enrolment may not have shown.
 _NEAREST, _HANDICAP = 10, 0.35
@@ -24,7 +24,7 @@ class WholeFace(FaceStream):
     every_s = 0.25
 
     def __init__(self) -> None:
-        self.version = "2-" + fingerprint("aligner", "judge", "face")
+        self.version = "2-" + fingerprint("aligner", "face-quality", "face")
         self._network = FaceNetwork(model("face"))
         self._cohort = Layer(with_bias(unit(model("face")["cohort"].astype(np.float32))))
 

@@ -5,16 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from streamauth.arrays import RATE_HZ, Array, Arrays
-from streamauth.assets import fingerprint, model
-from streamauth.features.ambience import SIZE, RecentSound, ambience
-from streamauth.features.linear import Layer, with_bias
-from streamauth.features.moment import Moment
-from streamauth.features.sample import Sample
-from streamauth.features.speech import SoundFrames, SpeechAnalyser
-from streamauth.features.voiceprint import FRAME_S, STRIDE, SpeechWindows, Spoken
-from streamauth.simulation.acoustics import band_limited, lobby
+from streamauth.audio.ambience import SIZE, RecentSound, ambience
+from streamauth.audio.augmentation import band_limited, lobby
+from streamauth.audio.speech import SoundFrames, SpeechAnalyser
+from streamauth.audio.voiceprint import FRAME_S, STRIDE, SpeechWindows, Spoken
+from streamauth.core.arrays import RATE_HZ, Array, Arrays
+from streamauth.core.assets import fingerprint, model
+from streamauth.numerics.linear import Layer, with_bias
 from streamauth.streams.base import Frames, Reader, Scorer, Stream
+from streamauth.streams.moment import Moment
+from streamauth.streams.sample import Sample
 from streamauth.streams.voice_spaces import EmbeddingSpace, MixtureSpace, Space, quantised
 
 _SHARES = {"coarse": 0.25, "fine": 0.25, "embedding": 0.5}

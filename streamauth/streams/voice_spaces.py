@@ -9,14 +9,14 @@ from functools import cached_property
 
 import numpy as np
 
-from streamauth.arrays import Array, Arrays, unit
-from streamauth.assets import as_bytes, model
-from streamauth.features.convolution import ConvolutionalNetwork
-from streamauth.features.linear import Network, affine, with_bias
-from streamauth.features.voiceprint import CEPSTRA, LAYERS, STRIDE, Spoken
-from streamauth.jit import kernel
-from streamauth.models.mixture import Mixture
+from streamauth.audio.voiceprint import CEPSTRA, LAYERS, STRIDE, Spoken
+from streamauth.core.arrays import Array, Arrays, unit
+from streamauth.core.assets import as_bytes, model
+from streamauth.core.jit import kernel
+from streamauth.numerics.convolution import ConvolutionalNetwork
+from streamauth.numerics.linear import Network, affine, with_bias
 from streamauth.scoring.discriminant import memberships, shift_scores
+from streamauth.scoring.mixture import Mixture
 
 RESOLUTIONS = {"coarse": (20, 21), "fine": (36, 28)}
 """Per mixture, how many MFCCs and how many slopes it sees. Their errors differ, so together they beat either."""

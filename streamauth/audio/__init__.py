@@ -1,0 +1,1 @@
+"""Sound to speech frames: spectra, speech detection, description and augmentation."""

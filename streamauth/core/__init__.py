@@ -1,0 +1,1 @@
+"""What every layer shares: errors, reasons, results, settings, array types and the kernel decorator."""

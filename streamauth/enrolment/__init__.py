@@ -1,0 +1,1 @@
+"""From recordings to a checked sample, and from there into the store."""

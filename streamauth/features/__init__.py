@@ -1,1 +1,0 @@
-"""Signal to frames: speech frames from sound, an aligned face from pictures."""

@@ -1,1 +1,0 @@
-"""Fits the background models that ship in the assets."""

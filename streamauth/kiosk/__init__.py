@@ -1,0 +1,1 @@
+"""The kiosk's round, without its window."""

@@ -1,1 +1,0 @@
-"""Enrolment-time maths: mixtures, transforms and calibration."""

@@ -1,1 +1,0 @@
-"""Finds, checks and downloads neural models. A runner plugin runs them."""

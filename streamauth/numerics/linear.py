@@ -1,0 +1,85 @@
+"""Small matrix products for the per-frame path, where BLAS would wake its threads for nothing."""
+
+import numpy as np
+
+from streamauth.core.arrays import Array, Arrays
+from streamauth.core.jit import kernel
+from streamauth.numerics.lanes import WIDE, filled, load, total
+
+
+@kernel
+def affine(inputs: Array, weights: Array) -> Array:
+    """``inputs @ weights[:, :-1].T + weights[:, -1]`` for float32 inputs (n, d) and weights (m, d + 1).
+
+    The weights may be signed integers. Both must be contiguous.
+    """
+    (count, size), last = inputs.shape, len(weights) - 1
+    if weights.shape[1] != size + 1:
+        raise ValueError("The features and the weights differ in size.")
+    out, whole = np.empty((count, len(weights)), np.float32), size - size % WIDE
+    for a in range(0, len(weights), 4):  # Four rows at a time share the loads of an input.
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        for n in range(count):
+            first = second = third = fourth = filled(0, WIDE)
+            for i in range(0, whole, WIDE):
+                values = load(inputs, n * size + i, WIDE)
+                first += values * load(weights, a * (size + 1) + i, WIDE)
+                second += values * load(weights, b * (size + 1) + i, WIDE)
+                third += values * load(weights, c * (size + 1) + i, WIDE)
+                fourth += values * load(weights, d * (size + 1) + i, WIDE)
+            for m, sums in ((a, first), (b, second), (c, third), (d, fourth)):
+                result = total(sums) + np.float32(weights[m, size])
+                for i in range(size % WIDE):
+                    result += np.float32(weights[m, np.uintp(whole + i)]) * inputs[n, np.uintp(whole + i)]
+                out[n, m] = result
+    return out
+
+
+@kernel
+def scaled(inputs: Array, weights: Array, scales: Array, floor: float) -> Array:
+    """`affine` times `scales` (m,), and no lower than `floor`."""
+    out = affine(inputs, weights)
+    for n in range(len(out)):
+        for m in range(len(scales)):
+            value = out[n, m] * scales[m]
+            out[n, m] = floor if value < floor else value
+    return out
+
+
+def with_bias(weights: Array, bias: Array | float = 0.0) -> Array:
+    """Weights (m, d) and a bias (m,) in the layout that `affine` takes."""
+    out = np.empty((len(weights), weights.shape[1] + 1), np.float32)
+    out[:, :-1], out[:, -1] = weights, bias
+    return out
+
+
+class Layer:
+    """`affine` with the weights held in 16 bits, since reading them takes longer than multiplying by them."""
+
+    def __init__(self, weights: Array) -> None:
+        self.scales = (np.maximum(weights.max(1), -weights.min(1)) / 32767 + 1e-30).astype(np.float32)
+        self.weights = np.empty(weights.shape, np.int16)
+        for start in range(0, len(weights), 1024):  # A large gallery's floats are not held twice.
+            rows = slice(start, start + 1024)
+            self.weights[rows] = np.rint(weights[rows] / self.scales[rows, None])
+
+    def __call__(self, inputs: Array) -> Array:
+        return scaled(inputs, self.weights, self.scales, -np.inf)
+
+
+@kernel
+def forward(inputs: Array, weights: tuple[Array, ...], scales: tuple[Array, ...]) -> Array:
+    for n in range(len(weights)):
+        inputs = scaled(inputs, weights[n], scales[n], 0.0 if n + 1 < len(weights) else -np.inf)
+    return inputs
+
+
+class Network:
+    """A perceptron with rectified hidden layers, stored in a model as ``NAME0``, ``NAME1`` and so on."""
+
+    def __init__(self, model: Arrays, name: str) -> None:
+        layers = [Layer(model[f"{name}{n}"]) for n in range(len(model)) if f"{name}{n}" in model]
+        self.weights, self.scales = tuple(each.weights for each in layers), tuple(each.scales for each in layers)
+
+    def __call__(self, inputs: Array) -> Array:
+        return forward(inputs, self.weights, self.scales)

@@ -1,1 +1,0 @@
-"""The one loop, and the jobs that run on it."""

@@ -1,0 +1,1 @@
+"""The Unix socket through which PAM and scripts log people in."""

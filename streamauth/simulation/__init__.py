@@ -1,1 +1,0 @@
-"""Made-up conditions and people, for fitting, enrolment and the demo."""

@@ -1,0 +1,1 @@
+"""One installation: its settings, its store, and the templates of its people."""

@@ -1,0 +1,1 @@
+"""What a window or a terminal shows, as streams of events. Only `qt` draws them."""

@@ -1,0 +1,110 @@
+"""The live view: one opening of the devices, over which the user watches, enrols and removes people."""
+
+import logging
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+from queue import SimpleQueue
+
+from streamauth.capture.live import LiveSource
+from streamauth.core.chunks import Batch
+from streamauth.core.clock import now_s
+from streamauth.core.errors import SettingsError, StreamAuthError
+from streamauth.core.guidance import GETTING_READY, WITHOUT_MODELS
+from streamauth.core.results import Mode
+from streamauth.engine.engine import Engine
+from streamauth.engine.gallery import Gallery
+from streamauth.engine.loop import run
+from streamauth.enrolment.collector import Collector, Progress
+from streamauth.enrolment.saving import check_enrolment, enroll_sample
+from streamauth.loading.catalog import chosen_policy
+from streamauth.loading.fetch import fetch_models
+from streamauth.loading.library import Library
+from streamauth.loading.warmup import warm_up
+from streamauth.site.people import remove_person
+from streamauth.site.site import Site
+from streamauth.ui.events import Caption, Enrolled, Event, Refused, Step, Watching
+
+
+class LiveView:
+    """`events` runs on one thread. Any other may make requests, which take effect between two batches."""
+
+    def __init__(self, site: Site, open_devices: Callable[[], LiveSource], allows_twin: bool = False) -> None:
+        self._site, self._open_devices, self._allows_twin = site, open_devices, allows_twin
+        self._requests: SimpleQueue[Callable[[], Iterator[Event]]] = SimpleQueue()
+        self._enrolling: tuple[str, Mode] = ("", "new")
+
+    def watch(self, name: str | None) -> None:
+        """Score against `name`, or everyone. This also abandons an enrolment."""
+        self._requests.put(partial(self._watch, name))
+
+    def enrol(self, name: str, mode: Mode, fetch: bool = False) -> None:
+        """With `fetch`, the neural models are downloaded first."""
+        self._requests.put(partial(self._enrol, name, mode, fetch))
+
+    def remove(self, name: str) -> None:
+        self._requests.put(partial(self._remove, name))
+
+    def events(self) -> Generator[Event, None, None]:
+        yield Caption(GETTING_READY)
+        self._source = self._open_devices()
+        yield from self._attempted(partial(self._watch, None))
+        self._warm_up()
+        yield Caption("")
+        yield from run(self._source, self)
+
+    def push(self, batch: Batch) -> Generator[Event, None, None]:
+        while not self._requests.empty():
+            yield from self._attempted(self._requests.get())
+        for state in self._consumer.push(batch):
+            yield Step(state, now_s() - self._source.origin_s - state.scene.time_s, self._source.overruns)
+            if isinstance(state, Progress) and state.is_complete:
+                yield from self._attempted(self._save)
+                return
+
+    def _attempted(self, request: Callable[[], Iterator[Event]]) -> Iterator[Event]:
+        """After a failure the preview goes on, but nobody is scored until the user chooses again."""
+        try:
+            yield from request()
+        except StreamAuthError as error:
+            self._consumer: Engine | Collector = Engine(Gallery([], {}), chosen_policy(self._site.settings))
+            yield Watching(self._names(), None)
+            yield Refused(str(error))
+
+    def _warm_up(self) -> None:
+        assert isinstance(self._consumer, Engine)
+        warm_up(self._consumer)
+
+    def _names(self) -> list[str]:
+        return [record.name for record in self._site.store.people.records()]
+
+    def _watch(self, name: str | None) -> Iterator[Event]:
+        self._consumer = self._site.engine(name, endless=True)
+        yield Watching(self._names(), name)
+
+    def _enrol(self, name: str, mode: Mode, fetch: bool) -> Iterator[Event]:
+        check_enrolment(self._site, name, mode)
+        caption = ""
+        if fetch:
+            try:
+                for model, done, total in fetch_models(Library(self._site.home, self._site.settings)):
+                    yield Caption(f"Downloading {model}: {done / total:.0%}")
+            except SettingsError as error:
+                logging.getLogger("streamauth").warning("%s", error)
+                caption = f"The download failed. {WITHOUT_MODELS}"
+            self._site.reload()
+        self._consumer, self._enrolling = Collector(self._site.pipeline.detector, guided=True), (name, mode)
+        yield Caption(caption)
+
+    def _save(self) -> Iterator[Event]:
+        assert isinstance(self._consumer, Collector)
+        yield Caption("Saving…")
+        name, mode = self._enrolling
+        person = enroll_sample(self._site, name, self._consumer.sample(), mode, self._allows_twin)
+        yield from self._watch(person.name)
+        self._warm_up()
+        yield Enrolled(person, self._site.templates.portrayals(self._site.record(person.name)))
+        yield Caption("")
+
+    def _remove(self, name: str) -> Iterator[Event]:
+        remove_person(self._site, name)
+        yield from self._watch(None)

@@ -1,0 +1,1 @@
+"""Verifying and identifying: a match, which is not yet a login."""

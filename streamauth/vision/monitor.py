@@ -1,0 +1,162 @@
+"""Pictures to faces: is there one, is it alive to the camera, and is it still the same one?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from streamauth.core.arrays import Array, unit
+from streamauth.core.chunks import Picture
+from streamauth.core.jit import kernel
+from streamauth.core.reasons import Reason
+from streamauth.vision.aligner import Fit
+from streamauth.vision.detector import Detector
+from streamauth.vision.face import Face
+from streamauth.vision.sampling import cell_means, planes, sampled
+from streamauth.vision.tracker import Tracker, brightness, fit_cropped
+
+KEY_EVERY_S = 0.125
+"""The costly descriptions of a face are made at most this often."""
+_GRACE_S = 0.25  # Outlasts an infrared camera's unlit frames, and the time between key frames.
+_FROZEN_AFTER_S, _LEAST_LOOKS = 0.8, 5
+LEAST_QUALITY, _TELLING_QUALITY = 0.15, 0.35
+_DARK = 24
+_LOOK_PX, _CELL_PX = 36, 3
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    landmarks: Array | None = None
+    face: Face | None = None
+    """The face, if this frame is new evidence."""
+    is_key: bool = False
+    is_other: bool = False
+    """Whether the face is not the one seen so far."""
+
+
+class _Stillness:
+    """Tells whether a face's pixels differ, by some share of its contrast, from each look that it has kept."""
+
+    def __init__(self, share: float, least: float) -> None:
+        self._share, self._least = share, least
+        self._to_picture, self._limit = np.empty((2, 3)), 0.0
+        self.looks: list[Array] = []
+
+    def changed(self, picture: Array, fit: Fit, keep_earlier: bool = False) -> bool:
+        if self.looks:
+            cells = _cells(picture, self._to_picture)
+            if any(_largest_change(cells, look) < self._limit for look in self.looks):
+                return False
+            if keep_earlier:
+                self.looks.append(cells)
+                return True
+        self._to_picture = _around(fit.shape)
+        self.looks = [_cells(picture, self._to_picture)]
+        self._limit = max(self._share * _contrast(self.looks[0]), self._least)
+        return True
+
+
+@kernel
+def _around(shape: Array) -> Array:
+    """The map from a square view to the upright box around `shape`."""
+    out = np.zeros((2, 3))
+    for axis in range(2):
+        low, high = max(shape[:, axis].min(), 0), shape[:, axis].max()
+        out[axis, axis] = (high - low) / _LOOK_PX
+        out[axis, 2] = low + out[axis, axis] / 2
+    return out
+
+
+def _cells(picture: Array, to_picture: Array) -> Array:
+    return cell_means(sampled(planes(picture), to_picture, _LOOK_PX), _CELL_PX)
+
+
+@kernel
+def _largest_change(cells: Array, before: Array) -> int:
+    return np.abs(cells.astype(np.int32) - before).max()
+
+
+@kernel
+def _contrast(cells: Array) -> float:
+    return cells.std()
+
+
+class FaceMonitor:
+    def __init__(self, detector: Detector | None) -> None:
+        self._tracker, self._stillness = Tracker(detector), _Stillness(0.15, 2.5)
+        # A starved codec makes a frozen frame shimmer, but between fewer different looks than a head or lips have.
+        self._movement = _Stillness(0.5, 5)
+        self._last: Picture | None = None
+        self._found_s = self._changed_s = self._key_s = -np.inf
+        self._look = np.empty(0)
+        self._print: Array | None = None
+        self._doubts = 0
+        self._is_confirmed = False
+        self._brightness = self._best_quality = 0.0
+        self.confirmed_s = -np.inf
+        """When the face was last seen clearly enough to say that it is still the same."""
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether this face has plainly moved, as a frozen one never does."""
+        return len(self._movement.looks) >= _LEAST_LOOKS
+
+    def forget(self) -> None:
+        self._print, self._doubts, self._is_confirmed, self._movement.looks = None, 0, False, []
+
+    def see(self, picture: Picture, time_s: float) -> Observation:
+        self._last = picture
+        fit = fit_cropped(picture.pixels) if picture.is_cropped else self._tracker(picture.pixels, time_s)
+        if fit is None:
+            return Observation()
+        # After a gap or a cut this may be someone else, so look closely at once.
+        jumped = time_s - self._found_s > _GRACE_S or _differs(fit.pixels, self._look)
+        self._found_s, self._brightness, self._look = time_s, fit.brightness, fit.pixels
+        if not self._stillness.changed(picture.pixels, fit):
+            return Observation(fit.shape)
+        if not self.has_moved:
+            self._movement.changed(picture.pixels, fit, keep_earlier=True)
+        self._changed_s, face = time_s, Face(picture.pixels, fit)
+        if time_s - self._key_s < KEY_EVERY_S - 0.006 and not jumped:
+            return Observation(fit.shape, None if self._doubts else face)
+        self._key_s = time_s
+        return self._compare(face, time_s)
+
+    def _compare(self, face: Face, time_s: float) -> Observation:
+        """One unlike frame is doubted, and is no evidence. Two in a row are another person."""
+        self._is_confirmed = is_other = False
+        likeness = 1.0 if self._print is None else float(face.print @ unit(self._print))
+        # A poor frame cannot show another person. It can still show the same one: a full beard always looks poor.
+        if face.quality < _TELLING_QUALITY and (face.quality < LEAST_QUALITY or likeness < 0.45):
+            return Observation(face.landmarks, None if self._doubts else face, not self._doubts)
+        if likeness < 0.62 * min(face.quality, self._best_quality):
+            self._doubts += 1
+            if self._doubts < 2:
+                return Observation(face.landmarks)
+            self.forget()
+            is_other = True
+        self._best_quality = face.quality if self._print is None else max(self._best_quality, face.quality)
+        weighted = face.print * face.quality**2
+        self._print = weighted if self._print is None else 0.9 * self._print + weighted
+        self._doubts, self._is_confirmed, self.confirmed_s = 0, True, time_s
+        return Observation(face.landmarks, face, True, is_other)
+
+    def trouble(self, time_s: float) -> Reason | None:
+        """What keeps the camera from vouching for anyone now."""
+        if self._last is None or time_s - self._last.time_s > 0.5:
+            return Reason.NO_PICTURE
+        if time_s - self._found_s > _GRACE_S:
+            return Reason.TOO_DARK if brightness(self._last.pixels) < _DARK else Reason.NO_FACE
+        if time_s - self._changed_s > _FROZEN_AFTER_S:
+            return Reason.FROZEN
+        if self._tracker.has_rival:
+            return Reason.TWO_FACES
+        if not self._is_confirmed:
+            return Reason.TOO_DARK if self._brightness < _DARK else Reason.UNCLEAR
+        return None
+
+
+@kernel
+def _differs(look: Array, before: Array) -> bool:
+    """Whether two thumbnails correlate less than successive views of one face do."""
+    a, b = look - look.mean(), before - before.mean()
+    return bool((a * b).sum() < 0.9 * np.sqrt((a * a).sum() * (b * b).sum()))

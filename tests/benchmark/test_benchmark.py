@@ -1,0 +1,35 @@
+"""That the benchmark reports what it should. How fast anything is belongs in the benchmark itself."""
+
+import json
+
+import cv2
+from support import A, clip, decide, write
+
+from streamauth import Authenticator
+from streamauth.benchmark import measure
+from streamauth.benchmark.site import BenchSite
+
+
+def test_the_benchmark_reports_and_compares(qt, command, tmp_path, monkeypatch, home):
+    timed = measure.start_seconds
+    monkeypatch.setattr(measure, "start_seconds", lambda site, is_cold: timed(site, False))  # Cold takes too long.
+    (tmp_path / "old.json").write_text('{"cpu_ms_per_second": 1e6}')
+    video = write(tmp_path / "clip.mp4", clip(seconds=3))
+    status, out, errors = command("bench", video, "--json", "--report", tmp_path, "--compare", tmp_path / "old.json")
+    assert status == 0, errors
+    figures = json.loads(out)
+    assert 0 < figures["latency_ms"]["p50"] <= figures["latency_ms"]["p99"] <= figures["latency_ms"]["worst"]
+    assert figures["screen_latency_ms"]["p50"] > figures["latency_ms"]["p50"]
+    assert figures["frames"] + figures["drops"] >= 85
+    assert {"face tracking", "voice stream"} < set(figures["stage_ms_per_second"])
+    assert figures["change_percent"]["cpu ms per second"] < -99
+    assert cv2.imread(str(tmp_path / "latency.png")).std() > 5
+    assert not home.exists()
+
+
+def test_a_gallery_filled_with_made_up_people_keeps_its_winner(tmp_path):
+    crowded = BenchSite(Authenticator(), tmp_path, 300)
+    crowded.enrol_from([])
+    assert len(crowded.gallery().names) == 300
+    assert decide(crowded, clip(), None).person == A
+    assert not decide(crowded, clip("stranger"), None)
