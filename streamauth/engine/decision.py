@@ -138,7 +138,7 @@ def _compare(
     for m in range(len(scores)):
         face, voice = modalities[0, m], modalities[1, m]
         scores[m] = face + voice
-        if not math.isfinite(scores[m]):
+        if not abs(scores[m]) < math.inf:  # The compiler folds `isfinite` away once it may reassociate.
             raise ValueError("A weight or score is not a number.")
         passing[m] = min(scores[m] - threshold, face - face_needs, voice - voice_needs) >= penalty
         leader = m if scores[m] > scores[leader] else leader
