@@ -4,7 +4,6 @@ import numpy as np
 
 from streamauth.core.arrays import Array, Arrays
 from streamauth.core.jit import kernel
-from streamauth.numerics.lanes import WIDE, filled, load, total
 
 
 @kernel
@@ -16,22 +15,20 @@ def affine(inputs: Array, weights: Array) -> Array:
     (count, size), last = inputs.shape, len(weights) - 1
     if weights.shape[1] != size + 1:
         raise ValueError("The features and the weights differ in size.")
-    out, whole = np.empty((count, len(weights)), np.float32), size - size % WIDE
+    out = np.empty((count, len(weights)), np.float32)
     for a in range(0, len(weights), 4):  # Four rows at a time share the loads of an input.
         b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        wa, wb, wc, wd = weights[a], weights[b], weights[c], weights[d]
         for n in range(count):
-            first = second = third = fourth = filled(0, WIDE)
-            for i in range(0, whole, WIDE):
-                values = load(inputs, n * size + i, WIDE)
-                first += values * load(weights, a * (size + 1) + i, WIDE)
-                second += values * load(weights, b * (size + 1) + i, WIDE)
-                third += values * load(weights, c * (size + 1) + i, WIDE)
-                fourth += values * load(weights, d * (size + 1) + i, WIDE)
-            for m, sums in ((a, first), (b, second), (c, third), (d, fourth)):
-                result = total(sums) + np.float32(weights[m, size])
-                for i in range(size % WIDE):
-                    result += np.float32(weights[m, np.uintp(whole + i)]) * inputs[n, np.uintp(whole + i)]
-                out[n, m] = result
+            row = inputs[n]
+            first, second = np.float32(wa[size]), np.float32(wb[size])
+            third, fourth = np.float32(wc[size]), np.float32(wd[size])
+            for i in range(size):
+                first += row[i] * np.float32(wa[i])
+                second += row[i] * np.float32(wb[i])
+                third += row[i] * np.float32(wc[i])
+                fourth += row[i] * np.float32(wd[i])
+            out[n, a], out[n, b], out[n, c], out[n, d] = first, second, third, fourth
     return out
 
 

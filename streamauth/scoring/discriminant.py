@@ -4,7 +4,7 @@ import numpy as np
 
 from streamauth.core.arrays import Array
 from streamauth.core.jit import kernel
-from streamauth.numerics.lanes import WIDE, filled, larger, load, store
+from streamauth.numerics.linear import affine
 
 
 def coefficients(weights: Array, means: Array, variances: Array) -> Array:
@@ -17,32 +17,14 @@ def coefficients(weights: Array, means: Array, variances: Array) -> Array:
 
 
 @kernel
-def _fill(block: Array, frames: Array, start: int) -> int:
-    """Lay the next frames side by side in `block` (d, WIDE), so that each has a lane. Returns how many there are."""
-    count = min(len(frames) - start, WIDE)
-    for n in range(count):
-        for d in range(len(block)):
-            block[d, n] = frames[start + n, d]
-    return count
-
-
-@kernel
-def _log_densities(block: Array, table: Array, out: Array) -> None:
-    """Fill `out` (k + 1, WIDE): a row for each component, and last the best of them. NaN in a frame gives NaN."""
-    size, last, best = len(block), len(table) - 1, filled(-np.inf, WIDE)
-    for a in range(0, len(table), 4):  # Four sums at once keep the processor busy.
-        b, c, e = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-        first = second = third = fourth = filled(0, WIDE)
+def _log_densities(frames: Array, table: Array) -> Array:
+    """(n, k): each component's weighted log density."""
+    size = frames.shape[1]
+    powers = np.empty((len(frames), 2 * size), np.float32)
+    for n in range(len(frames)):
         for d in range(size):
-            x, q = load(block, d * WIDE, WIDE), size + d
-            first += (x * table[a, q] + table[a, d]) * x
-            second += (x * table[b, q] + table[b, d]) * x
-            third += (x * table[c, q] + table[c, d]) * x
-            fourth += (x * table[e, q] + table[e, d]) * x
-        for k, sums in ((a, first), (b, second), (c, third), (e, fourth)):
-            store(out, k * WIDE, sums + table[k, 2 * size])
-            best = larger(sums + table[k, 2 * size], best)
-    store(out, len(table) * WIDE, best)
+            powers[n, d], powers[n, size + d] = frames[n, d], frames[n, d] * frames[n, d]
+    return affine(powers, table)
 
 
 @kernel
@@ -53,38 +35,34 @@ def best_component(frames: Array, tables: Array, transforms: Array) -> Array:
     A frame that holds NaN scores NaN.
     """
     out, size = np.empty((len(frames), len(tables)), np.float32), frames.shape[1]
-    block, turned = np.zeros((size, WIDE), np.float32), np.empty((size, WIDE), np.float32)
-    densities = np.empty((tables.shape[1] + 1, WIDE), np.float32)
-    for start in range(0, len(frames), WIDE):
-        count = _fill(block, frames, start)
-        for m in range(len(tables)):
-            for i in range(size if len(transforms) else 0):
-                sums = filled(0, WIDE)
+    turned = frames.astype(np.float32)
+    for m in range(len(tables)):
+        for n in range(len(frames) if len(transforms) else 0):
+            for i in range(size):
+                total = np.float32(0)
                 for j in range(size):
-                    sums += load(block, j * WIDE, WIDE) * transforms[m, i, j]
-                store(turned, i * WIDE, sums)
-            _log_densities(turned if len(transforms) else block, tables[m], densities)
-            for n in range(count):
-                out[start + n, m] = densities[-1, n]
+                    total += transforms[m, i, j] * frames[n, j]
+                turned[n, i] = total
+        densities = _log_densities(turned, tables[m])
+        for n in range(len(frames)):
+            out[n, m] = densities[n].max()
     return out
 
 
 @kernel
 def memberships(frames: Array, table: Array) -> Array:
     """(n, k): the chance that each component made each frame. Chances under 1% of the best are dropped."""
-    out, block = np.zeros((len(frames), len(table)), np.float32), np.zeros((frames.shape[1], WIDE), np.float32)
-    densities = np.empty((len(table) + 1, WIDE), np.float32)
-    for start in range(0, len(frames), WIDE):
-        count = _fill(block, frames, start)
-        _log_densities(block, table, densities)
-        for n in range(count):
-            row, best, total = out[start + n], densities[-1, n], np.float32(0)
-            for k in range(len(row)):
-                if densities[k, n] > best - np.float32(4.6):
-                    row[k] = np.exp(densities[k, n] - best)
-                    total += row[k]
-            for k in range(len(row)):
-                row[k] /= total
+    out = _log_densities(frames, table)
+    for n in range(len(out)):
+        row = out[n]
+        best, total = row[0], np.float32(0)
+        for k in range(len(row)):
+            best = max(best, row[k])
+        for k in range(len(row)):
+            row[k] = np.exp(row[k] - best) if row[k] > best - np.float32(4.6) else 0
+            total += row[k]
+        for k in range(len(row)):
+            row[k] /= total
     return out
 
 

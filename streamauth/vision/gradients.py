@@ -4,12 +4,10 @@ import numpy as np
 
 from streamauth.core.arrays import Array
 from streamauth.core.jit import kernel
-from streamauth.numerics.lanes import filled, larger, load, store, total
 from streamauth.vision.sampling import mean_level
 
 DIRECTIONS = 8
-_COSINES = np.cos(2 * np.pi * np.arange(DIRECTIONS) / DIRECTIONS).astype(np.float32)
-_SINES = np.sin(2 * np.pi * np.arange(DIRECTIONS) / DIRECTIONS).astype(np.float32)
+_DIAGONAL = np.float32(0.5**0.5)
 
 
 @kernel
@@ -22,7 +20,7 @@ def direction_sums(picture: Array) -> Array:
     sums = np.empty((rows + 1, columns + 1, DIRECTIONS), np.float32)
     sums[0] = 0
     across, down, strength = np.zeros(columns, np.float32), np.zeros(columns, np.float32), np.zeros(columns, np.float32)
-    cosines, sines = load(_COSINES, 0, DIRECTIONS), load(_SINES, 0, DIRECTIONS)
+    zero = np.float32(0)
     floor = np.float32(mean_level(picture) * 2 + 4)
     for y in range(rows):
         above, here, below = picture[max(y - 1, 0)], picture[y], picture[min(y + 1, rows - 1)]
@@ -32,12 +30,16 @@ def direction_sums(picture: Array) -> Array:
             gain = np.float32(1) / (left + right + up + under + floor)
             dx, dy = (right - left) * gain, (under - up) * gain
             across[x + 1], down[x + 1] = dx, dy
-            strength[x + 1] = np.float32(0.7071) * np.sqrt(dx * dx + dy * dy)
-        run, higher, lower = filled(0, DIRECTIONS), sums[y, 1:], sums[y + 1, 1:]
-        store(sums[y + 1], 0, run)
+            strength[x + 1] = _DIAGONAL * np.sqrt(dx * dx + dy * dy)
+        higher, lower = sums[y].reshape(-1), sums[y + 1].reshape(-1)
+        lower[:DIRECTIONS] = 0
         for x in range(columns):
-            run += larger(cosines * across[x] + sines * down[x] - strength[x], 0)
-            store(lower, x * DIRECTIONS, load(higher, x * DIRECTIONS, DIRECTIONS) + run)
+            dx, dy, least, at = across[x], down[x], strength[x], np.uintp(DIRECTIONS * x)
+            rising, falling = _DIAGONAL * (dx + dy), _DIAGONAL * (dy - dx)
+            for d, along in enumerate((dx, rising, dy, falling, -dx, -rising, -dy, -falling)):
+                lower[at + np.uintp(DIRECTIONS + d)] = lower[at + np.uintp(d)] + max(along - least, zero)
+        for n in range(len(lower)):
+            lower[n] += higher[n]
     return sums
 
 
@@ -50,28 +52,26 @@ def histograms(sums: Array, points: Array, cells: int, cell_px: float) -> Array:
     out = np.empty((len(points), cells * cells * DIRECTIONS), np.float32)
     corners = np.empty((cells + 1, cells + 1, DIRECTIONS), np.float32)
     last_row, last_column = sums.shape[0] - 1.001, sums.shape[1] - 1.001
-    line, corner_line = sums.shape[1] * DIRECTIONS, (cells + 1) * DIRECTIONS
+    one = np.uintp(1)  # Unsigned indices need no check for a negative one.
     for p in range(len(points)):
         for j in range(cells + 1):
             x = min(max(0.0, points[p, 0] + 0.5 + (j - cells / 2) * cell_px), last_column)
             for i in range(cells + 1):
                 y = min(max(0.0, points[p, 1] + 0.5 + (i - cells / 2) * cell_px), last_row)
-                at = int(y) * line + int(x) * DIRECTIONS
-                top, low = load(sums, at, DIRECTIONS), load(sums, at + line, DIRECTIONS)
-                top += (load(sums, at + DIRECTIONS, DIRECTIONS) - top) * (x - int(x))
-                low += (load(sums, at + line + DIRECTIONS, DIRECTIONS) - low) * (x - int(x))
-                store(corners, i * corner_line + j * DIRECTIONS, top + (low - top) * (y - int(y)))
-        found, everything = out[p], filled(0, DIRECTIONS)
+                r, c, fx, fy = np.uintp(int(y)), np.uintp(int(x)), np.float32(x - int(x)), np.float32(y - int(y))
+                for d in range(DIRECTIONS):
+                    top, low = sums[r, c, d], sums[r + one, c, d]
+                    top += (sums[r, c + one, d] - top) * fx
+                    low += (sums[r + one, c + one, d] - low) * fx
+                    corners[i, j, d] = top + (low - top) * fy
+        found, everything = out[p], np.float32(0)
         for i in range(cells):
-            for j in range(cells):
-                at = i * corner_line + j * DIRECTIONS
-                right = load(corners, at + corner_line + DIRECTIONS, DIRECTIONS) - load(
-                    corners, at + DIRECTIONS, DIRECTIONS
-                )
-                cell = larger(right - load(corners, at + corner_line, DIRECTIONS) + load(corners, at, DIRECTIONS), 0)
-                store(found, (i * cells + j) * DIRECTIONS, cell)
+            upper, under, target = corners[i].reshape(-1), corners[i + 1].reshape(-1), found[i * cells * DIRECTIONS :]
+            for n in range(cells * DIRECTIONS):
+                cell = max(under[n + DIRECTIONS] - upper[n + DIRECTIONS] - under[n] + upper[n], np.float32(0))
+                target[n] = cell
                 everything += cell
-        scale = np.float32(1 / (total(everything) + 5e-4 * (cells * cell_px) ** 2))
+        scale = np.float32(1 / (everything + 5e-4 * (cells * cell_px) ** 2))
         for n in range(len(found)):
             found[n] = np.sqrt(found[n] * scale)
     return out

@@ -4,9 +4,6 @@ import numpy as np
 
 from streamauth.core.arrays import Array
 from streamauth.core.jit import kernel
-from streamauth.numerics.lanes import prefetch, word
-
-_ROWS_AHEAD = 6
 
 
 def planes(picture: Array) -> Array:
@@ -16,34 +13,25 @@ def planes(picture: Array) -> Array:
 
 @kernel
 def sampled(picture: Array, to_picture: Array, size: int) -> Array:
-    """A square grey view, in which each pixel is the mean of four of the picture's.
-
-    A new frame is in no cache, so all places are worked out first, and each is asked for well before it is read.
-    """
+    """A square grey view, in which each pixel is the mean of four of the picture's."""
     rows, columns, channels = picture.shape
-    flat = picture.ravel() if picture.size >= 4 else np.zeros(4, np.uint8)  # Four bytes are read at a time.
-    side, last = 2 * size, np.int32(len(flat) - 4)
-    places = np.zeros((side + _ROWS_AHEAD, side), np.uint32)
+    flat, side = picture.ravel(), 2 * size
+    out, places, greys = np.empty((size, size), np.uint8), np.empty((2, side), np.uint32), np.empty(side, np.uint32)
     step_x, step_y = np.float32(to_picture[0, 0] / 2), np.float32(to_picture[1, 0] / 2)
-    for row in range(side):
-        left = np.float32(to_picture[0, 2] + to_picture[0, 1] * (row / 2 - 0.25) - step_x / 2 + 0.5)
-        top = np.float32(to_picture[1, 2] + to_picture[1, 1] * (row / 2 - 0.25) - step_y / 2 + 0.5)
-        for n in range(side):
-            x = min(max(np.int32(left + step_x * np.float32(n)), np.int32(0)), np.int32(columns - 1))
-            y = min(max(np.int32(top + step_y * np.float32(n)), np.int32(0)), np.int32(rows - 1))
-            places[row, n] = min(np.int32((y * columns + x) * channels), last)
-    out, words, greys = np.empty((size, size), np.uint8), np.empty((2, side), np.uint32), np.empty(side, np.uint32)
-    blue, green, red = (29, 150, 77) if channels == 3 else (256, 0, 0)
+    green, red = np.uint32(min(channels - 1, 1)), np.uint32(channels - 1)
     for row in range(size):
-        for half in range(2):
-            for n in range(0, side, 4):
-                prefetch(flat, places[2 * row + half + _ROWS_AHEAD, n])
+        for half in range(2):  # The places come first, since working them out can be vectorised and reading cannot.
+            down = row + half / 2 - 0.25
+            left = np.float32(to_picture[0, 2] + to_picture[0, 1] * down - step_x / 2 + 0.5)
+            top = np.float32(to_picture[1, 2] + to_picture[1, 1] * down - step_y / 2 + 0.5)
             for n in range(side):
-                words[half, n] = word(flat, places[2 * row + half, n])
+                x = min(max(np.int32(left + step_x * np.float32(n)), np.int32(0)), np.int32(columns - 1))
+                y = min(max(np.int32(top + step_y * np.float32(n)), np.int32(0)), np.int32(rows - 1))
+                places[half, n] = (y * columns + x) * channels
         for n in range(side):
-            a, b = words[0, n], words[1, n]
-            outer = (a & 0xFF00FF) + (b & 0xFF00FF)
-            greys[n] = blue * (outer & 0xFFFF) + green * ((a >> 8 & 255) + (b >> 8 & 255)) + red * (outer >> 16)
+            a, b = places[0, n], places[1, n]
+            blues, greens, reds = flat[a] + flat[b], flat[a + green] + flat[b + green], flat[a + red] + flat[b + red]
+            greys[n] = 29 * blues + 150 * greens + 77 * reds
         for n in range(size):
             out[row, n] = (greys[2 * n] + greys[2 * n + 1] + 512) >> 10
     return out

@@ -1,4 +1,4 @@
-"""Matrix products and small networks against plain NumPy, at sizes that do not fill their lanes."""
+"""Matrix products and small networks against plain NumPy, at awkward sizes."""
 
 import numpy as np
 import pytest
