@@ -27,6 +27,10 @@ class LiveSource:
     def overruns(self) -> int:
         return self.camera.overruns + self.microphone.overruns
 
+    def age_s(self, time_s: float) -> float:
+        """How long ago that time was."""
+        return now_s() - self.origin_s - time_s
+
     def __iter__(self) -> Generator[Batch, None, None]:
         self.origin_s = now_s()
         with ExitStack() as stack:

@@ -9,6 +9,8 @@ from streamauth.capture.recording import Recording
 from streamauth.core.chunks import Batch
 from streamauth.core.clock import now_s
 
+_MOST_LATE_S = 0.25  # After a longer pause it goes on from there, and does not rush to catch up.
+
 
 class Replay:
     def __init__(self, recordings: Iterable[Recording], speed: float) -> None:
@@ -16,6 +18,12 @@ class Replay:
         self._recordings, self._speed = recordings, speed
         self.due_s = 0.0
         """When, on the capture clock, the latest batch was due."""
+        self.overruns = 0
+        """A replay drops nothing."""
+
+    def age_s(self, time_s: float) -> float:
+        """How long ago the latest batch, which holds that time, was due."""
+        return now_s() - self.due_s
 
     def __iter__(self) -> Generator[Batch, None, None]:
         origin_s, start_s = now_s(), 0.0
@@ -25,6 +33,8 @@ class Replay:
                     self.due_s = origin_s + (start_s + batch.now_s) / self._speed if self._speed else now_s()
                     if (wait_s := self.due_s - now_s()) > 0:
                         time.sleep(wait_s)
+                    elif wait_s < -_MOST_LATE_S:
+                        origin_s, self.due_s = origin_s - wait_s, self.due_s - wait_s
                     pictures = [replace(picture, time_s=start_s + picture.time_s) for picture in batch.pictures]
                     sounds = [replace(sound, start_s=start_s + sound.start_s) for sound in batch.sounds]
                     yield Batch(start_s + batch.now_s, pictures, sounds)

@@ -2,18 +2,32 @@
 
 import sys
 from argparse import Namespace
+from operator import methodcaller
 
 from streamauth.cli.common import agrees, authenticator, overrides
 from streamauth.core.errors import DeviceError
+from streamauth.site.site import Site
 from streamauth.ui.qt.display import has_display
+
+
+def _open(site: Site, options: Namespace, start: methodcaller) -> int:
+    from streamauth.ui.qt.launch import open_window
+
+    light, large_text = getattr(options, "light", False), getattr(options, "large_text", False)
+    return open_window(site, overrides(options), start, light, large_text)
 
 
 def live(options: Namespace) -> int:
     site = authenticator(options)
-    if has_display():
-        from streamauth.ui.qt.launch import open_window
+    if files := getattr(options, "files", []):
+        from streamauth.ui.view import playable
 
-        return open_window(site, overrides(options), demo=False)
+        playable(files)
+        if not has_display():
+            raise DeviceError("There is no display for the window. 'streamauth identify FILE' works in a terminal.")
+        return _open(site, options, methodcaller("start_recordings", files))
+    if has_display():
+        return _open(site, options, methodcaller("start_live"))
     from streamauth.capture.live import checked_source
 
     try:
@@ -29,9 +43,7 @@ def live(options: Namespace) -> int:
 def demo(options: Namespace) -> int:
     if not options.headless and has_display():
         try:
-            from streamauth.ui.qt.launch import open_window
-
-            return open_window(authenticator(options), overrides(options), demo=True)
+            return _open(authenticator(options), options, methodcaller("start_demo"))
         except DeviceError as error:
             print(f"{error} Showing the demo in the terminal instead.", file=sys.stderr)
     return _terminal_demo(options)
@@ -41,14 +53,15 @@ def _terminal_demo(options: Namespace) -> int:
     from streamauth.cli.terminal import TerminalView
     from streamauth.ui.demo import play_demo
     from streamauth.ui.events import Caption, Step, Verdict
+    from streamauth.ui.watching import Choices, Watched
 
     print("streamauth demo. The cast is simulated: nobody in it is real.")
     with TerminalView() as view:
-        for event in play_demo(overrides(options), speed=1.0 if view.is_visible else 0.0):
+        for event in play_demo(overrides(options), 1.0 if view.is_visible else 0.0, lambda: Choices(compares=True)):
             if isinstance(event, Caption):
                 view.caption = event.text
             elif isinstance(event, Verdict):
                 print(event.text, flush=True)
             elif isinstance(event, Step):
-                view.show(event.state)
+                view.show(event.state.reading if isinstance(event.state, Watched) else event.state)
     return 0

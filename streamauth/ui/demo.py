@@ -1,13 +1,12 @@
 """The demo: the simulated cast goes through the real pipeline, with a temporary store."""
 
 import tempfile
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 from streamauth.capture.recording import Recording
 from streamauth.capture.replay import Replay
 from streamauth.core.cast import CAST, COVERED_S, NOISY_S, clip_path
-from streamauth.core.clock import now_s
 from streamauth.core.guidance import GETTING_READY
 from streamauth.engine.loop import run
 from streamauth.engine.reading import Reading
@@ -16,11 +15,12 @@ from streamauth.enrolment.saving import enroll_sample
 from streamauth.loading.warmup import warm_up
 from streamauth.site.site import Site
 from streamauth.ui.events import Caption, Event, Step, Verdict, Watching
+from streamauth.ui.watching import Choices, Watcher
 
 _ENROLMENT_SPEED = 4
 
 
-def play_demo(overrides: dict[str, Any], speed: float) -> Generator[Event, None, None]:
+def play_demo(overrides: dict[str, Any], speed: float, choices: Callable[[], Choices]) -> Generator[Event, None, None]:
     with tempfile.TemporaryDirectory(prefix="streamauth-demo-") as folder:
         site = Site(folder, **overrides | {"store": None})
         yield Caption(GETTING_READY)
@@ -32,13 +32,13 @@ def play_demo(overrides: dict[str, Any], speed: float) -> Generator[Event, None,
                 Replay([Recording(clip_path(clip))], speed * _ENROLMENT_SPEED),
             )
             for progress in run(source, collector):
-                yield Step(progress, now_s() - source.due_s)
+                yield Step(progress, source.age_s(progress.scene.time_s))
             enroll_sample(site, name, collector.sample(), "new")
             yield Verdict(f"{name}: enrolled.")
-        yield from _visits(site, speed)
+        yield from _visits(site, speed, choices)
 
 
-def _visits(site: Site, speed: float) -> Iterator[Event]:
+def _visits(site: Site, speed: float, choices: Callable[[], Choices]) -> Iterator[Event]:
     engine, visit = site.engine(endless=True), Recording(clip_path("visit"))
     warm_up(engine)
     scenes = [
@@ -53,13 +53,14 @@ def _visits(site: Site, speed: float) -> Iterator[Event]:
     yield Caption(scenes[0][1])
     source, seen = Replay([visit, Recording(clip_path("stranger"))], speed), list[Reading]()
     voices = [stream.modality == "voice" for stream in engine.gallery.streams]
-    for reading in run(source, engine):
+    for watched in run(source, Watcher(site, engine, choices)):
+        reading = watched.reading
         if reading.time_s >= scenes[0][0]:
             yield _verdict(scenes.pop(0)[1], seen, voices)
             yield Caption(scenes[0][1])
             seen = []
         seen.append(reading)
-        yield Step(reading, now_s() - source.due_s)
+        yield Step(watched, source.age_s(reading.time_s))
     yield _verdict(scenes[0][1], seen, voices)
     yield Caption("The demo has ended.")
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 from streamauth.core.arrays import Array
 from streamauth.core.results import Person
-from streamauth.engine.reading import Reading
 from streamauth.enrolment.collector import Progress
+from streamauth.ui.watching import Watched
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    state: Reading | Progress
+    state: Watched | Progress
     latency_s: float
     """From the frame's capture until `state` was ready."""
     overruns: int = 0

@@ -1,14 +1,16 @@
-"""The live view: one opening of the devices, over which the user watches, enrols and removes people."""
+"""The live view: one opening of the devices or a recording, over which the user watches, enrols and removes people."""
 
 import logging
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
 
 from streamauth.capture.live import LiveSource
+from streamauth.capture.recording import Recording
+from streamauth.capture.replay import Replay
 from streamauth.core.chunks import Batch
-from streamauth.core.clock import now_s
-from streamauth.core.errors import SettingsError, StreamAuthError
+from streamauth.core.errors import MediaError, SettingsError, StreamAuthError
 from streamauth.core.guidance import GETTING_READY, WITHOUT_MODELS
 from streamauth.core.results import Mode
 from streamauth.engine.engine import Engine
@@ -23,13 +25,29 @@ from streamauth.loading.warmup import warm_up
 from streamauth.site.people import remove_person
 from streamauth.site.site import Site
 from streamauth.ui.events import Caption, Enrolled, Event, Refused, Step, Watching
+from streamauth.ui.watching import Choices, Watcher
+
+
+def playable(paths: Sequence[Path]) -> list[Recording]:
+    recordings = [Recording(path, hurried=True) for path in paths]
+    for recording in recordings:
+        if recording.length_s < 0.2:
+            raise MediaError(f"{recording.path} is a picture, or too short to play.")
+    return recordings
 
 
 class LiveView:
     """`events` runs on one thread. Any other may make requests, which take effect between two batches."""
 
-    def __init__(self, site: Site, open_devices: Callable[[], LiveSource], allows_twin: bool = False) -> None:
-        self._site, self._open_devices, self._allows_twin = site, open_devices, allows_twin
+    def __init__(
+        self,
+        site: Site,
+        open_source: Callable[[], LiveSource | Replay],
+        choices: Callable[[], Choices] = Choices,
+        allows_twin: bool = False,
+    ) -> None:
+        """`choices` act on watching alone. An enrolment is never spoiled."""
+        self._site, self._open_source, self._choices, self._allows_twin = site, open_source, choices, allows_twin
         self._requests: SimpleQueue[Callable[[], Iterator[Event]]] = SimpleQueue()
         self._enrolling: tuple[str, Mode] = ("", "new")
 
@@ -44,19 +62,20 @@ class LiveView:
     def remove(self, name: str) -> None:
         self._requests.put(partial(self._remove, name))
 
-    def events(self) -> Generator[Event, None, None]:
+    def events(self, claimed: str | None = None) -> Generator[Event, None, None]:
         yield Caption(GETTING_READY)
-        self._source = self._open_devices()
-        yield from self._attempted(partial(self._watch, None))
+        self._source = self._open_source()
+        yield from self._attempted(partial(self._watch, claimed))
         self._warm_up()
         yield Caption("")
         yield from run(self._source, self)
+        yield Caption("The recording has ended.")
 
     def push(self, batch: Batch) -> Generator[Event, None, None]:
         while not self._requests.empty():
             yield from self._attempted(self._requests.get())
         for state in self._consumer.push(batch):
-            yield Step(state, now_s() - self._source.origin_s - state.scene.time_s, self._source.overruns)
+            yield Step(state, self._source.age_s(state.scene.time_s), self._source.overruns)
             if isinstance(state, Progress) and state.is_complete:
                 yield from self._attempted(self._save)
                 return
@@ -66,19 +85,20 @@ class LiveView:
         try:
             yield from request()
         except StreamAuthError as error:
-            self._consumer: Engine | Collector = Engine(Gallery([], {}), chosen_policy(self._site.settings))
+            nobody = Engine(Gallery([], {}), chosen_policy(self._site.settings))
+            self._consumer: Watcher | Collector = Watcher(self._site, nobody, self._choices)
             yield Watching(self._names(), None)
             yield Refused(str(error))
 
     def _warm_up(self) -> None:
-        assert isinstance(self._consumer, Engine)
-        warm_up(self._consumer)
+        assert isinstance(self._consumer, Watcher)
+        warm_up(self._consumer.engine)
 
     def _names(self) -> list[str]:
         return [record.name for record in self._site.store.people.records()]
 
     def _watch(self, name: str | None) -> Iterator[Event]:
-        self._consumer = self._site.engine(name, endless=True)
+        self._consumer = Watcher(self._site, self._site.engine(name, endless=True), self._choices)
         yield Watching(self._names(), name)
 
     def _enrol(self, name: str, mode: Mode, fetch: bool) -> Iterator[Event]:

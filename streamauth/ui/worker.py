@@ -29,7 +29,8 @@ class Worker(Generic[T]):
         """
         self._events, self._notify, self._droppable = events, notify, droppable
         self._waiting: deque[T | Ended] = deque()
-        self._stopping = threading.Event()
+        self._stopping, self._going = threading.Event(), threading.Event()
+        self._going.set()
         self._thread = threading.Thread(target=self._run, name="engine", daemon=True)
         self._thread.start()
 
@@ -38,6 +39,7 @@ class Worker(Generic[T]):
         try:
             with closing(self._events) as events:
                 for event in events:
+                    self._going.wait()
                     if self._stopping.is_set():
                         return
                     if not isinstance(event, self._droppable) or len(self._waiting) < _MOST_WAITING:
@@ -54,7 +56,12 @@ class Worker(Generic[T]):
     def take(self) -> list[T | Ended]:
         return [self._waiting.popleft() for _ in range(len(self._waiting))]
 
+    def hold(self, is_held: bool) -> None:
+        """Take no further events for now. That suits a recording, which waits, and not devices, which do not."""
+        self._going.clear() if is_held else self._going.set()
+
     def stop(self) -> None:
         """Returns once the devices are released."""
         self._stopping.set()
+        self._going.set()
         self._thread.join()

@@ -1,5 +1,7 @@
 """The guided enrolment: name and consent, reading aloud, and the outcome."""
 
+import gc
+
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
@@ -29,8 +31,8 @@ def page(title: str) -> tuple[QFrame, QVBoxLayout]:
     frame = QFrame()
     frame.setProperty("role", "card")
     layout = QVBoxLayout(frame)
-    layout.setContentsMargins(28, 24, 28, 24)
-    layout.setSpacing(16)
+    layout.setContentsMargins(24, 16, 24, 16)
+    layout.setSpacing(12)
     layout.addWidget(theme.label(title, "title"))
     return frame, layout
 
@@ -76,7 +78,10 @@ class EnrolmentPanel(QStackedWidget):
         for widget in (theme.label(steps, wrap=True), self.name, self._trouble, self.add, self.replace):
             layout.addWidget(widget)
         layout.addWidget(theme.label(consent_text(keep_samples), "muted", wrap=True))
-        self.fetch, self._gain = QCheckBox(MODELS_OFFER), theme.label(MODELS_GAIN, "muted", wrap=True)
+        self.fetch, self._gain = (
+            QCheckBox(MODELS_OFFER.replace(" (", "\n(")),
+            theme.label(MODELS_GAIN, "muted", wrap=True),
+        )
         layout.addWidget(self.consent)
         layout.addWidget(self._gain)
         layout.addWidget(self.fetch)
@@ -107,7 +112,8 @@ class EnrolmentPanel(QStackedWidget):
     def _done_page(self) -> QFrame:
         frame, layout = page("Enrolled")
         self._summary, self._portrayals = theme.label(wrap=True), pg.GraphicsLayoutWidget()
-        self._portrayals.setBackground(theme.CARD)
+        self._portrayals.setBackground(None)
+        self._portrayals.setProperty("role", "plain")
         layout.addWidget(self._summary)
         layout.addWidget(self._portrayals, 4)
         self.done = self._closer("Done", primary=True)
@@ -171,6 +177,7 @@ class EnrolmentPanel(QStackedWidget):
             "of speech. Press Done, then talk, and watch the score rise."
         )
         self._portrayals.clear()
+        gc.collect()  # Left to itself, the collector might destroy the old plots on the engine's thread.
         for stream, values in enrolled.portrayals.items():
             plot = self._portrayals.addPlot(title=stream, enableMenu=False)
             plot.hideAxis("left")

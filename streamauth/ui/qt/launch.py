@@ -1,9 +1,11 @@
 """Starts Qt, once it is known that Qt can start."""
 
+import gc
 import signal
 import sys
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from streamauth.core.results import Mode, Person
 from streamauth.site.site import Site
@@ -11,11 +13,14 @@ from streamauth.ui.qt.display import check_display
 
 if TYPE_CHECKING:
     from PySide6.QtCore import QCoreApplication
+    from PySide6.QtWidgets import QWidget
 
     from streamauth.capture.live import LiveSource
     from streamauth.kiosk.round import Kiosk
     from streamauth.ui.events import Step
     from streamauth.ui.qt.window import MainWindow
+
+W = TypeVar("W", bound="QWidget")
 
 
 def application() -> "QCoreApplication":
@@ -48,28 +53,46 @@ def run_until_closed(stop: Callable[[], object]) -> None:
         raise KeyboardInterrupt
 
 
-def _main_window(site: Site, overrides: dict[str, Any]) -> "MainWindow":
+@contextmanager
+def destroying(window: W) -> Iterator[W]:
+    """A widget may be destroyed only on Qt's thread, and the garbage collector runs on whichever it likes."""
+    from PySide6.QtCore import QCoreApplication, QEvent
+
+    try:
+        yield window
+    finally:
+        window.close()
+        window.deleteLater()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()
+
+
+def _main_window(site: Site, overrides: dict[str, Any], *devices: Any) -> "AbstractContextManager[MainWindow]":
     application()
     from streamauth.ui.qt.window import MainWindow
 
-    window = MainWindow(site, overrides)
-    window.show()
-    return window
+    return destroying(MainWindow(site, overrides, *devices))
 
 
-def open_window(site: Site, overrides: dict[str, Any], demo: bool) -> int:
-    window = _main_window(site, overrides)
-    window.start_demo() if demo else window.start_live()
-    run_until_closed(window.close)
+def open_window(
+    site: Site, overrides: dict[str, Any], start: Callable[["MainWindow"], None], light: bool, large_text: bool
+) -> int:
+    with _main_window(site, overrides) as window:
+        window.view_menu.light.setChecked(light)
+        window.view_menu.resize_text(large_text)
+        window.show()
+        start(window)
+        run_until_closed(window.close)
     return 0
 
 
 def enrol_in_window(site: Site, name: str, mode: Mode, twin: bool) -> Person | None:
-    window = _main_window(site, {})
-    window.allows_twin = twin
-    window.start_live((name, mode))
-    run_until_closed(window.close)
-    return window.enrolled
+    with _main_window(site, {}) as window:
+        window.allows_twin = twin
+        window.show()
+        window.start_live((name, mode))
+        run_until_closed(window.close)
+        return window.enrolled
 
 
 def time_window(
@@ -79,16 +102,15 @@ def time_window(
     running = application()
     from PySide6.QtGui import QGuiApplication
 
-    from streamauth.ui.qt.window import MainWindow
-
-    window = MainWindow(site, {}, lambda _: source)
-    window.stepped.connect(lambda step: on_step(step) and running.exit())
-    window.stopped.connect(running.exit)
-    window.preview.painted.connect(on_paint)
-    window.toolbar.setEnabled(False)
-    window.show()
-    window.start_live()
-    run_until_closed(window.close)
+    with _main_window(site, {}, lambda _: source) as window:
+        window.stepped.connect(lambda step: on_step(step) and running.exit())
+        window.stopped.connect(running.exit)
+        window.preview.painted.connect(on_paint)
+        window.resize(1280, 800)
+        window.setEnabled(False)
+        window.show()
+        window.start_live()
+        run_until_closed(window.close)
     return QGuiApplication.platformName()
 
 

@@ -1,163 +1,148 @@
-"""The fused score, and each stream's coverage, deviation and weight, over the last seconds."""
+"""The fused score, and each stream's evidence, coverage, deviation and weight, over some seconds of the history."""
 
-from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+import math
+from itertools import cycle, groupby, pairwise
 
 import numpy as np
-import pyqtgraph as pg
-from numpy.typing import ArrayLike
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QSizePolicy, QVBoxLayout
 
-from streamauth.core.arrays import Array
-from streamauth.engine.reading import Reading
+from streamauth.core.reasons import Reason
+from streamauth.ui.history import DETAILS, History, Row
 from streamauth.ui.qt import theme
+from streamauth.ui.qt.chart import DASHES, SPAN_S, Band, Chart, Entry, Scale, Stroke
+from streamauth.ui.watching import CONSTANT_RULE, Watched
 
-_SPAN_S = 15
-_SCORE_RANGE, _SCORE_TICKS = (-40, 70), (-30, -10, 0, 10, 30, 60)
-_DETAILS_EVERY_S = 0.2
-_SMOOTHING = 0.2  # The details swing with every syllable, which would hide their trend.
-
-
-class _Point(NamedTuple):
-    time_s: float
-    threshold: float
-    scores: dict[int, float]
-    details: Array
+_SCORES, _EVIDENCE = Scale(-30, 70, (-20, -10, 0, 10, 20, 50), 10), Scale(-30, 70, (-10, 0, 10, 40), 5)
+_SMALL_SCORES, _SMALL_EVIDENCE = Scale(-12, 12, (-10, -3, 0, 3, 10), 2), Scale(-12, 12, (-5, 0, 5), 2)
+_SHARE, _DEVIATION = Scale(0, 1, (0, 1)), Scale(0, 3, (0, 3))
+_LIVE_TICKS = [(-10, "10 s ago"), (-5, "5 s ago"), (-0.6, "now")]
 
 
-class _Legend(QHBoxLayout):
-    """Made of labels, because pyqtgraph's own would read a name as HTML."""
-
-    def __init__(self, title: str) -> None:
-        super().__init__()
-        self.addWidget(theme.label(title))
-        self.addStretch()
-        self.setSpacing(14)
-        self._entries: list[QLabel] = []
-
-    def set_entries(self, entries: Sequence[tuple[str, str]]) -> None:
-        while len(self._entries) < len(entries):
-            self._entries.append(theme.label())
-            self.addWidget(self._entries[-1])
-        for n, entry in enumerate(self._entries):
-            text = (
-                entry.fontMetrics().elidedText(entries[n][0], Qt.TextElideMode.ElideRight, 130) if entries[n:] else ""
-            )
-            if entry.text() != text:
-                entry.setText(text)
-                entry.setStyleSheet(f"color: {entries[n][1]}" if text else "")
-            entry.setVisible(bool(text))
+def _bands(rows: list[Row], end_s: float) -> list[Band]:
+    """Where the input was spoiled, and where the rule changed."""
+    spells = [(text, list(spell)) for text, spell in groupby(rows, lambda row: row.spoils) if text]
+    shaded = [Band(spell[0].time_s - end_s, spell[-1].time_s - end_s + 0.02, text) for text, spell in spells]
+    return shaded + [Band(b.time_s - end_s, b.time_s - end_s, b.rule) for a, b in pairwise(rows) if a.rule != b.rule]
 
 
-def _squeezed(scores: ArrayLike) -> Array:
-    """Scores near the threshold get most of the height, and large ones still fit."""
-    return np.arcsinh(np.clip(scores, *_SCORE_RANGE) / 10)
-
-
-def _plot(limits: Iterable[float], ticks: Mapping[float, float], with_time: bool) -> pg.PlotWidget:
-    plot = pg.PlotWidget(background=theme.CARD, enableMenu=False)
-    plot.setMouseEnabled(False, False)
-    plot.hideButtons()
-    plot.setRange(xRange=(-_SPAN_S, 0.3), padding=0)
-    plot.setYRange(*limits, padding=0.12 if len(ticks) < 4 else 0.03)
-    plot.getAxis("left").setTicks([[(height, f"{tick:g}") for tick, height in ticks.items()]])
-    plot.getAxis("left").setWidth(34)
-    plot.getAxis("bottom").setTicks([[(-10, "10 s ago"), (-5, "5 s ago"), (-0.3, "now")]])
-    plot.getAxis("bottom").setStyle(showValues=with_time)
-    for side in ("left", "bottom"):
-        axis = plot.getAxis(side)
-        axis.setPen(theme.EDGE)
-        axis.setTextPen(theme.MUTED)
-        axis.setCacheMode(axis.CacheMode.DeviceCoordinateCache)
-    plot.setMinimumHeight(56)
-    return plot
-
-
-def _curve(plot: pg.PlotWidget, colour: str, width: float = 2, dashed: bool = False) -> pg.PlotCurveItem:
-    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    curve = pg.PlotCurveItem(pen=pg.mkPen(colour, width=width, style=style), connect="finite", antialias=True)
-    curve.setSegmentedLineMode("on" if not dashed else "off")
-    plot.addItem(curve, ignoreBounds=True)
-    return curve
+def _verdict(reason: Reason) -> str:
+    return "match" if reason is Reason.MATCH else "no match"
 
 
 class Plots(QFrame):
+    scrolled = Signal(float)
+    """By this many seconds, with the wheel."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(14, 12, 14, 8)
-        layout.setSpacing(2)
-        self._people_legend, self._streams_legend = _Legend("Identity score"), _Legend("Coverage")
-        self._score_plot = _plot(
-            _squeezed(_SCORE_RANGE), {t: float(_squeezed(t)) for t in _SCORE_TICKS}, with_time=True
-        )
-        self._score_plot.addLine(y=0, pen=theme.EDGE)
-        self._threshold = _curve(self._score_plot, theme.MUTED, 1, dashed=True)
-        self._scores = [_curve(self._score_plot, colour, 2.5) for colour in theme.PEOPLE_COLOURS]
-        layout.addLayout(self._people_legend)
-        layout.addWidget(self._score_plot, 14)
-        self._detail_plots = [
-            _plot((0, top), {0: 0, top: top}, last) for top, last in ((1, False), (2, False), (1, True))
+        self.history, self._look, self._only_ranks = History(), theme.DARK, False
+        self.held_s: float | None = None
+        """The time at the right edge, unless the plots follow the newest reading."""
+        self._pointer_s: float | None = None
+        self._turns = cycle(range(len(DETAILS)))
+        self.score = Chart("Score", _SCORES, has_labels=True)
+        self.details = [
+            Chart(kind.capitalize(), scale, has_time=kind == DETAILS[-1])
+            for kind, scale in zip(DETAILS, (_EVIDENCE, _SHARE, _DEVIATION, _SHARE), strict=True)
         ]
-        legends = (self._streams_legend, _Legend("Deviation"), _Legend("Weight"))
-        for legend, plot, stretch in zip(legends, self._detail_plots, (5, 5, 7), strict=True):
-            layout.addLayout(legend)
-            layout.addWidget(plot, stretch)
-        self._details: list[list[pg.PlotCurveItem]] = []
-        self._history: deque[_Point] = deque()
-        self._shown: list[int] = []
-        self._latest: Reading | None = None
-        self._details_s = -np.inf
+        self.readout = theme.label(role="muted")
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(12, 6, 12, 4)
+        layout.setSpacing(1)
+        for chart, stretch in zip(self._charts, (15, 8, 5, 5, 9), strict=True):
+            layout.addWidget(chart.legend)
+            layout.addWidget(chart, stretch)
+            chart.pointed.connect(self.point_at)
+            chart.scrolled.connect(self.scrolled)
+        layout.addWidget(self.readout)
+        self.hold(None)
+
+    @property
+    def _charts(self) -> list[Chart]:
+        return [self.score, *self.details]
+
+    @property
+    def end_s(self) -> float:
+        return self.held_s if self.held_s is not None else self.history.rows[-1].time_s if self.history.rows else 0.0
+
+    def restyle(self, look: theme.Look) -> None:
+        self._look = look
+        for chart in self._charts:
+            chart.restyle(look)
+        self.redraw(whole=True)
 
     def clear(self) -> None:
-        self._history.clear()
-        self._shown, self._latest, self._details_s = [], None, -np.inf
-        for curve in (self._threshold, *self._scores, *(curve for curves in self._details for curve in curves)):
-            curve.setData([], [])
-        self._people_legend.set_entries([])
+        self.history = History()
+        self.hold(None)
 
-    def add(self, reading: Reading) -> None:
-        if reading.leader is None:
-            return
-        # Whoever is shown keeps their colour until someone else takes the lead.
-        leaders = np.argsort(-reading.scores)[: len(self._scores)].tolist()
-        if not self._shown:
-            self._shown = sorted(leaders)
-        elif reading.leader not in self._shown and reading.score > 0:
-            self._shown[int(reading.scores[self._shown].argmin())] = reading.leader
-        details = np.array(
-            [values[:, reading.leader] for values in (reading.coverage, reading.deviation, reading.weights)]
-        )
-        if self._history:
-            details = self._history[-1].details + _SMOOTHING * (details - self._history[-1].details)
-        scores = {person: float(reading.scores[person]) for person in (*self._shown, *leaders)}
-        self._history.append(_Point(reading.time_s, reading.threshold, scores, details))
-        while self._history[0].time_s < reading.time_s - _SPAN_S:
-            self._history.popleft()
-        self._latest = reading
+    def add(self, watched: Watched) -> None:
+        self.history.add(watched)
+        if watched.only_ranks != self._only_ranks:
+            self._only_ranks = watched.only_ranks
+            self.score.set_scale(_SMALL_SCORES if self._only_ranks else _SCORES)
+            self.details[0].set_scale(_SMALL_EVIDENCE if self._only_ranks else _EVIDENCE)
 
-    def redraw(self) -> None:
-        if (latest := self._latest) is None:
+    def hold(self, end_s: float | None) -> None:
+        """Stand still at that time, with the axis in seconds since the start. None follows the readings again."""
+        self.held_s, ticks = end_s, _LIVE_TICKS
+        if end_s is not None:
+            seconds = range(max(math.ceil(end_s - SPAN_S), 0), math.floor(end_s) + 1)
+            ticks = [(second - end_s, f"{second} s") for second in seconds if second % 3 == 0]
+        self.details[-1].getAxis("bottom").setTicks([ticks])
+        self.redraw(whole=True)
+
+    def point_at(self, time_s: float | None) -> None:
+        self._pointer_s = time_s
+        for chart in self._charts:
+            chart.point_at(time_s)
+        self._show_values()
+
+    def _stream_strokes(self) -> list[Stroke]:
+        styles = zip(self.history.streams, cycle(self._look.streams), cycle(DASHES))
+        return [Stroke(colour, 2, dashes) for _, colour, dashes in styles]
+
+    def _score_lines(self, rows: list[Row]) -> list[tuple[str, list[float], Stroke]]:
+        look, history = self._look, self.history
+        lines = [
+            (history.people[person], [row.scores.get(person, np.nan) for row in rows], Stroke(colour, 2.6, dashes))
+            for person, colour, dashes in zip(history.shown, look.people, (DASHES[0], *DASHES[2:]), strict=False)
+        ]
+        lines.append((CONSTANT_RULE, [row.constant_score for row in rows], Stroke(look.text, 2, DASHES[1])))
+        if not self._only_ranks:
+            lines.append(("needed", [row.threshold for row in rows], Stroke(look.muted, 1)))
+        return lines if rows else []
+
+    def redraw(self, whole: bool = False) -> None:
+        """The score and, unless `whole`, just one of the others in turn, so that no frame waits for all five."""
+        end_s, turn = self.end_s, next(self._turns)
+        rows = self.history.between(end_s - SPAN_S, end_s)
+        rows = rows[:: -max(len(rows) // 225, 1)][::-1]
+        times_s, bands = np.array([row.time_s for row in rows]) - end_s, _bands(rows, end_s)
+        self.score.draw(times_s, [line[1:] for line in self._score_lines(rows)], bands)
+        for kind, chart in enumerate(self.details):
+            if whole or kind == turn:
+                values = np.array([row.details[kind] for row in rows]).T
+                chart.draw(times_s, list(zip(values, self._stream_strokes(), strict=False)), bands)
+        if whole or turn == 0:
+            self._show_values()
+
+    def _show_values(self) -> None:
+        """Those under the pointer, or else at the right edge."""
+        if not self.history.rows:
+            self.readout.clear()
+            for chart in self._charts:
+                chart.legend.set_entries([])
             return
-        times_s = np.array([point.time_s for point in self._history]) - latest.time_s
-        self._threshold.setData(
-            np.array([-_SPAN_S, times_s[0], 0]), _squeezed([*[self._history[0].threshold] * 2, latest.threshold])
-        )
-        for curve, person in zip(self._scores, self._shown, strict=False):
-            curve.setData(times_s, _squeezed([p.scores.get(person, np.nan) for p in self._history]))
-        if latest.time_s - self._details_s < _DETAILS_EVERY_S:
-            return
-        self._details_s = latest.time_s
-        colours = [theme.STREAM_COLOURS[s % len(theme.STREAM_COLOURS)] for s in range(len(latest.streams))]
-        people = [(f"— {latest.people[p]}", c) for p, c in zip(self._shown, theme.PEOPLE_COLOURS, strict=False)]
-        self._people_legend.set_entries([*people, ("- - threshold", theme.MUTED)])
-        self._streams_legend.set_entries([(f"— {s}", c) for s, c in zip(latest.streams, colours, strict=True)])
-        for colour in colours[len(self._details) :]:
-            self._details.append([_curve(plot, colour, 1.6) for plot in self._detail_plots])
-        details = np.array([point.details for point in self._history])[::-2]
-        for s, curves in enumerate(self._details[: len(colours)]):
-            for kind, curve in enumerate(curves):
-                curve.setData(times_s[::-2], np.minimum(details[:, kind, s], 2))
+        row = self.history.at(self.end_s + (self._pointer_s or 0))
+        scores = [(name, value, stroke) for name, (value,), stroke in self._score_lines([row]) if math.isfinite(value)]
+        self.score.legend.set_entries([Entry(name, f"{value:.1f}", stroke) for name, value, stroke in scores])
+        for chart, values in zip(self.details, row.details, strict=True):
+            figures = (f"{value:.1f}" if chart is self.details[0] else f"{value:.2f}" for value in values)
+            chart.legend.set_entries(list(map(Entry, self.history.streams, figures, self._stream_strokes())))
+        verdicts = [(row.rule, row.reason), (CONSTANT_RULE, row.constant_reason)]
+        outcome = ", ".join(f"{_verdict(reason)} by {rule}" for rule, reason in verdicts if reason)
+        outcome = f"first by {row.rule}" if self._only_ranks else outcome
+        self.readout.setText(f"{row.time_s:.1f} s, {self.history.people[row.leader]}: {outcome}")

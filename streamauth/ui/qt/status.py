@@ -1,17 +1,31 @@
-"""Under the preview: the microphone level, the verdict, and the frame rate and latency."""
+"""Under the preview: the microphone level, the verdict or the ranking, and the frame rate and latency."""
 
 from collections import deque
 from statistics import median
 
+import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout
 
 from streamauth.core.reasons import MISMATCHES, Reason
 from streamauth.engine.reading import Reading
 from streamauth.ui.events import Step
 from streamauth.ui.qt import theme
+from streamauth.ui.watching import CONSTANT_RULE, ONLY_RANKS, Watched
 
 _FLOOR_DB = -70
+_MOST_RANKED = 3
+
+
+def _headline(reading: Reading) -> str:
+    refusal = "Unknown" if reading.reason in MISMATCHES else "Device fault" if reading.scene.fault else "Waiting"
+    return f"Match: {reading.person}" if reading.accepted else refusal
+
+
+def _set_lines(label: QLabel, *lines: str) -> None:
+    metrics, width = label.fontMetrics(), max(label.width(), 200)
+    label.setText("\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, width) for line in lines))
+    label.setVisible(bool(lines))
 
 
 class StatusCard(QFrame):
@@ -19,42 +33,50 @@ class StatusCard(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.level = theme.meter("Microphone level")
-        self.verdict, self.reason = theme.label(role="title"), theme.label(wrap=True)
-        self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.reason.setFixedHeight(56)
+        self.verdict, self.reason, self.beside = theme.label(role="verdict"), theme.label(wrap=True), theme.label()
+        for label in (self.verdict, self.reason, self.beside):
+            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._score, self.timing = theme.label(role="muted"), theme.label(role="muted")
-        self._colour = ""
+        self.timing = theme.label(role="footer")
         self._frames: deque[tuple[float, float]] = deque(maxlen=30)
         self._timed_s = 0.0
-        microphone, headline, layout = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        microphone.addWidget(theme.label("Microphone", "muted"))
+        microphone, layout = QHBoxLayout(), QVBoxLayout(self)
+        microphone.addWidget(theme.label("Sound", "muted"))
         microphone.addWidget(self.level, 1)
-        headline.addWidget(self.verdict, 1)
-        headline.addWidget(self._score)
-        layout.setContentsMargins(16, 14, 16, 10)
-        layout.setSpacing(10)
+        layout.setContentsMargins(12, 8, 12, 8)
+        layout.setSpacing(4)
         layout.addLayout(microphone)
-        layout.addLayout(headline)
-        layout.addWidget(self.reason)
+        for label in (self.verdict, self.reason, self.beside):
+            layout.addWidget(label)
 
-    def say(self, verdict: str, reason: str = "", colour: str = theme.MUTED, score: str = "") -> None:
-        width = max(self.verdict.width(), 200)
-        self.verdict.setText(self.verdict.fontMetrics().elidedText(verdict, Qt.TextElideMode.ElideRight, width))
+    def restyle(self, look: theme.Look) -> None:
+        self.reason.setFixedHeight(look.px(36))
+
+    def say(self, verdict: str, reason: str = "", tone: theme.Tone = "muted", *beside: str) -> None:
+        _set_lines(self.verdict, verdict)
+        theme.set_tone(self.verdict, tone)
         self.reason.setText(reason)
-        self._score.setText(score)
-        if colour != self._colour:
-            self._colour = colour
-            self.verdict.setStyleSheet(f"color: {colour}")
+        _set_lines(self.beside, *beside)
 
-    def show_reading(self, reading: Reading) -> None:
+    def show_watched(self, watched: Watched) -> None:
+        reading, constant = watched.reading, watched.constant
         if reading.reason is Reason.NOBODY:
             self.say("Nobody to check", "Enrol someone to see their score.")
-            return
-        refusal = "Unknown" if reading.reason in MISMATCHES else "Device fault" if reading.scene.fault else "Waiting"
-        score = f"{reading.score:.0f} / {reading.threshold:.0f} needed"
-        verdict = f"Match: {reading.person}" if reading.accepted else refusal
-        self.say(verdict, reading.explanation, theme.colour_of(reading.reason), score)
+        elif watched.only_ranks:
+            self._show_ranking(reading)
+        else:
+            beside = [f"By {CONSTANT_RULE}: {'match' if constant.accepted else 'no match'}"] if constant else []
+            self.say(_headline(reading), reading.explanation, theme.tone_of(reading.reason), *beside)
+            theme.set_tone(self.beside, theme.tone_of(constant.reason) if constant else "muted")
+
+    def _show_ranking(self, reading: Reading) -> None:
+        order = np.argsort(-reading.scores, kind="stable")[:_MOST_RANKED].tolist()
+        ranking = [f"{place}.  {reading.people[p]}   {reading.scores[p]:.1f}" for place, p in enumerate(order, 1)]
+        headline = f"First: {reading.people[order[0]]}" if reading.scores.any() else "Waiting"
+        self.say(
+            _headline(reading) if reading.accepted else headline, reading.scene.fault or ONLY_RANKS, "busy", *ranking
+        )
+        theme.set_tone(self.beside, "busy")
 
     def measure(self, step: Step) -> None:
         scene = step.state.scene
@@ -69,5 +91,5 @@ class StatusCard(QFrame):
         if len(self._frames) > 1:
             times_s, latencies_s = zip(*self._frames, strict=True)
             rate_hz = (len(times_s) - 1) / max(times_s[-1] - times_s[0], 1e-3)
-            text = f"{rate_hz:.0f} frames/s  ·  latency {1000 * median(latencies_s):.1f} ms"
-        self.timing.setText(f"{text}  ·  {step.overruns} dropped")
+            text = f"{rate_hz:.0f} frames/s · latency {1000 * median(latencies_s):.1f} ms"
+        self.timing.setText(f"{text} · {step.overruns} dropped")

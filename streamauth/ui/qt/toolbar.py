@@ -1,22 +1,23 @@
-"""The row in which people and devices are chosen."""
+"""The row in which people and the input are chosen."""
 
 from collections.abc import Callable
+from typing import Literal
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QWidget
 
 from streamauth.capture.devices import Device, cameras, microphones
 from streamauth.core.errors import DeviceError
 from streamauth.core.settings import Settings
 from streamauth.ui.qt import theme
 
+Input = Literal["devices", "recording", "demo"]
 
-class _DeviceBox(QComboBox):
+
+class _DeviceBox(theme.DropDown):
     def __init__(self, kind: str, find: Callable[[], list[Device]]) -> None:
-        super().__init__()
+        super().__init__(kind.capitalize())
         self._kind, self._find = kind, find
-        self.setAccessibleName(kind.capitalize())
-        self.setFixedWidth(185)
 
     def fill(self, chosen: str | int | None) -> None:
         try:
@@ -41,34 +42,39 @@ class Toolbar(QWidget):
     claimed = Signal(object)
     device_chosen = Signal(str, object)
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, view_menu: QMenu) -> None:
         super().__init__()
-        self.people = QComboBox()
-        self.people.setAccessibleName("Who to check")
-        self.people.setFixedWidth(185)
+        self.people = theme.DropDown("Who to check")
         self.people.activated.connect(lambda: self.claimed.emit(self.people.currentData()))
         self.enrol, self.remove = theme.button("Enrol…"), theme.button("Remove…")
         self.replay, self.go_live = theme.button("Play again"), theme.button("Use my camera", primary=True)
+        self.open, view = theme.button("Open…"), theme.button("View ▾")
+        self.open.setToolTip("Play a recording")
+        view.setMenu(view_menu)
         self.devices = {"camera": _DeviceBox("camera", cameras), "microphone": _DeviceBox("microphone", microphones)}
         for kind, box in self.devices.items():
             box.fill(getattr(settings, kind))
             box.activated.connect(lambda _, kind=kind, box=box: self.device_chosen.emit(kind, box.currentData()))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(theme.label("streamauth", "brand"))
-        layout.addSpacing(20)
         for widget in (self.people, self.enrol, self.remove):
-            layout.addWidget(widget)
-        layout.addStretch()
-        for other in (*self.devices.values(), self.replay, self.go_live):
-            layout.addWidget(other)
+            layout.addWidget(widget, 100 * (widget is self.people))
+        layout.addStretch(1)
+        for other in (*self.devices.values(), self.replay, self.go_live, self.open, view):
+            layout.addWidget(other, 100 * isinstance(other, QComboBox))
         self.show_people([], None)
 
-    def show_mode(self, is_demo: bool) -> None:
-        for widget in (self.people, self.enrol, self.remove, *self.devices.values()):
-            widget.setVisible(not is_demo)
-        self.replay.setVisible(is_demo)
-        self.go_live.setVisible(is_demo)
+    def restyle(self, look: theme.Look) -> None:
+        for box in (self.people, *self.devices.values()):
+            box.setMinimumWidth(90)
+            box.setMaximumWidth(look.px(200))
+
+    def show_input(self, shown: Input) -> None:
+        self.people.setVisible(shown != "demo")
+        for widget in (self.enrol, self.remove, *self.devices.values()):
+            widget.setVisible(shown == "devices")
+        for button in (self.replay, self.go_live):
+            button.setVisible(shown != "devices")
 
     def show_people(self, names: list[str], claimed: str | None) -> None:
         self.people.clear()
