@@ -9,6 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from streamauth.capture.cameras import STOPPED, next_frame
 from streamauth.capture.ring import Cursor, Ring
 from streamauth.core.arrays import Array
 from streamauth.core.chunks import Picture
@@ -17,10 +18,12 @@ from streamauth.core.errors import DeviceError
 
 RING_FRAMES = 24  # Enough to outlast a check of the words.
 _STALLED_S, _STARTING_S, _ABANDON_S, _RETRY_S = 1.0, 1.8, 4.0, 0.5
+_OPENING_S = 12.0
+"""How long opening and the first frame may take. Once frames flow, `_ABANDON_S` without one means stuck."""
 _CHECK_EVERY_S = 0.2
 _MOST_STUCK_THREADS = 4
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
-_STOPPED = "The camera has stopped delivering pictures. It may be unplugged, or held by another program."
+_OPENING = "The camera is still opening."
 
 
 class Camera:
@@ -31,11 +34,11 @@ class Camera:
         self._retired = threading.Event()
         self._cursor = Cursor(Ring(RING_FRAMES, object))
         self._trouble = ""
-        self._due_s = self._progress_s = 0.0
+        self._due_s = self._stuck_s = self._first_by_s = 0.0
         self._bell: SimpleQueue[None] = SimpleQueue()  # It wakes a thread sooner than an Event does.
 
     def start(self) -> None:
-        self._due_s = now_s() + _STARTING_S
+        self._due_s, self._first_by_s = now_s() + _STARTING_S, now_s() + _OPENING_S
         self._spawn()
 
     def stop(self) -> None:
@@ -45,7 +48,7 @@ class Camera:
 
     def _spawn(self) -> None:
         self._retired.set()
-        self._retired, self._progress_s = threading.Event(), now_s()
+        self._retired, self._stuck_s = threading.Event(), now_s() + _OPENING_S
         self._threads.append(threading.Thread(target=self._run, args=(self._retired,), name="camera", daemon=True))
         self._threads[-1].start()
 
@@ -58,19 +61,18 @@ class Camera:
                 finally:
                     capture.release()
             except (DeviceError, cv2.error) as error:
-                self._trouble = str(error) if isinstance(error, DeviceError) else _STOPPED
-            self._progress_s = now_s()
+                if retired.is_set():
+                    return  # Its successor may be working by now.
+                self._trouble = str(error) if isinstance(error, DeviceError) else STOPPED
+                self._first_by_s, self._stuck_s = 0.0, now_s() + _OPENING_S
             retired.wait(_RETRY_S)
 
     def _drain(self, capture: Any, retired: threading.Event) -> None:
         last, changed_s, checked_s = np.empty(0), now_s(), -np.inf
         while True:
-            is_read, frame = capture.read()
-            time_s = self._progress_s = now_s()
+            frame, time_s = next_frame(capture), now_s()
             if retired.is_set():
                 return
-            if not is_read or frame is None:
-                raise DeviceError(_STOPPED)
             self._write(_as_colour(frame), time_s)
             if time_s - checked_s < _CHECK_EVERY_S and not self._trouble:
                 continue
@@ -88,7 +90,7 @@ class Camera:
         slot = np.empty(1, object)
         slot[0] = frame
         self._cursor.ring.write(slot, time_s)
-        self._due_s = time_s + _STALLED_S
+        self._due_s, self._stuck_s, self._first_by_s = time_s + _STALLED_S, time_s + _ABANDON_S, 0.0
         if self._bell.empty():
             self._bell.put(None)
 
@@ -103,7 +105,7 @@ class Camera:
         return self._cursor.overruns
 
     def read(self, origin_s: float) -> list[Picture]:
-        if now_s() - self._progress_s > _ABANDON_S:
+        if now_s() > self._stuck_s:
             self._threads = [thread for thread in self._threads if thread.is_alive()]
             if len(self._threads) < _MOST_STUCK_THREADS:
                 self._spawn()
@@ -113,8 +115,13 @@ class Camera:
         ]
 
     @property
+    def is_opening(self) -> bool:
+        """Whether, since `start`, it has neither given a frame nor failed, and still has time to."""
+        return now_s() < self._first_by_s
+
+    @property
     def fault(self) -> str:
-        return self._trouble or (_STOPPED if now_s() > self._due_s else "")
+        return self._trouble or ("" if now_s() <= self._due_s else _OPENING if self.is_opening else STOPPED)
 
 
 def _as_colour(frame: Array) -> Array:

@@ -5,8 +5,9 @@ from contextlib import ExitStack
 from functools import partial
 
 from streamauth.capture.camera import Camera
-from streamauth.capture.devices import cameras, open_camera
+from streamauth.capture.cameras import candidates, open_camera
 from streamauth.capture.microphone import Microphone
+from streamauth.capture.permission import ask_for_camera, check_camera_allowed
 from streamauth.core.chunks import Batch
 from streamauth.core.clock import now_s
 from streamauth.core.errors import DeviceError
@@ -37,26 +38,42 @@ class LiveSource:
             for device in (self.camera, self.microphone):
                 stack.callback(device.stop)
                 device.start()
+            yield from self._until_camera_opens()
             while True:
                 self.camera.wait(_WAIT_S)
                 time_s = now_s() - self.origin_s
                 pictures, sounds = self.camera.read(self.origin_s), self.microphone.read(self.origin_s)
                 yield Batch(time_s, pictures, sounds, f"{self.camera.fault} {self.microphone.fault}".strip())
 
+    def _until_camera_opens(self) -> Generator[Batch, None, None]:
+        """Time stands at zero meanwhile, so that a slow camera uses up none of an attempt."""
+        while self.camera.is_opening:
+            self.origin_s = now_s()
+            self.microphone.read(self.origin_s)
+            yield Batch(0.0, fault=self.camera.fault)
+            self.camera.wait(_WAIT_S)
+
+
+def unchecked_source(settings: Settings) -> LiveSource:
+    """The devices that the settings name. One that is missing is a fault in each batch, until it comes."""
+    ask_for_camera()
+    camera = Camera(partial(open_camera, settings.camera), settings.camera_rotation)
+    return LiveSource(camera, Microphone(settings.microphone))
+
 
 def checked_source(settings: Settings) -> LiveSource:
-    """The devices that the settings name. One error names every device that is plainly missing."""
-    troubles = []
+    """As `unchecked_source`, but one error names every device that is plainly missing."""
+    source, troubles = unchecked_source(settings), []
     try:
-        if settings.camera is not None or not cameras():
-            open_camera(settings.camera).release()
+        check_camera_allowed()
+        if not candidates(settings.camera):
+            open_camera(None).release()  # Not every camera is listed.
     except DeviceError as error:
         troubles.append(str(error))
     try:
-        Microphone(settings.microphone).check()
+        source.microphone.check()
     except DeviceError as error:
         troubles.append(str(error))
     if troubles:
         raise DeviceError(" ".join(troubles))
-    camera = Camera(partial(open_camera, settings.camera), settings.camera_rotation)
-    return LiveSource(camera, Microphone(settings.microphone))
+    return source

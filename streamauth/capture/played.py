@@ -26,7 +26,8 @@ class Player:
         self._lock, self._frames = threading.Lock(), self._paced_frames()
         self._given_s: list[float] = []
         self._due_s: list[float] = []
-        self.length_s = _LEAD_S + sum(recording.length_s for recording in recordings)
+        self._frame: Array | None = None
+        self.length_s = sum(recording.length_s for recording in recordings)
         self.source = LiveSource(Camera(lambda: self), _PlayedMicrophone(self.paced_sound()))
 
     def _wait_until(self, time_s: float) -> float:
@@ -54,13 +55,21 @@ class Player:
                     self._wait_until(start_s + sound.end_s - (blocks.held + (len(whole) - n) * size) / RATE_HZ)
                     yield block
 
+    def clock_s(self, time_s: float) -> float:
+        """When, on the capture clock, that time in the recordings was due."""
+        assert self._origin_s is not None
+        return self._origin_s + time_s
+
     def due_s(self, stamp_s: float) -> float:
         """When the frame that the camera thread stamped so was due. Both are on the capture clock."""
         return self._due_s[bisect_right(self._given_s, stamp_s + 1e-9) - 1]
 
-    def read(self) -> tuple[bool, Array | None]:
-        frame = next(self._frames, None)
-        return frame is not None, frame
+    def grab(self) -> bool:
+        self._frame = next(self._frames, None)
+        return self._frame is not None
+
+    def retrieve(self) -> tuple[bool, Array | None]:
+        return True, self._frame
 
     def release(self) -> None:
         pass
@@ -72,7 +81,7 @@ class _PlayedMicrophone(Microphone):
         self._blocks = blocks
 
     def _run(self) -> None:
-        self._line, callback = self._new_line(RATE_HZ)
+        _, callback = self._new_line(RATE_HZ)
         for block in self._blocks:
             if self._stopping.is_set():
                 return

@@ -10,7 +10,8 @@ from streamauth.core.errors import DeviceError
 
 
 def devices(options: Namespace) -> int:
-    from streamauth.capture.devices import cameras, microphones
+    from streamauth.capture.cameras import cameras
+    from streamauth.capture.microphones import microphones
 
     found = {"cameras": cameras(), "microphones": []}
     try:
@@ -18,7 +19,8 @@ def devices(options: Namespace) -> int:
     except DeviceError as error:
         print(error, file=sys.stderr)
     if options.json:
-        print(json.dumps({kind: [asdict(device) for device in each] for kind, each in found.items()}))
+        facts = ("index", "name", "key")
+        print(json.dumps({kind: [{f: getattr(d, f) for f in facts} for d in each] for kind, each in found.items()}))
         return 0
     rows = []
     for kind, each in found.items():

@@ -52,4 +52,9 @@ class Watching:
     claimed: str | None
 
 
-Event = Step | Caption | Verdict | Enrolled | Refused | Watching
+@dataclass(frozen=True)
+class CameraOpened:
+    name: str
+
+
+Event = CameraOpened | Step | Caption | Verdict | Enrolled | Refused | Watching

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 
+from streamauth.capture.cameras import camera_in_use
+from streamauth.capture.devices import Device
 from streamauth.capture.live import LiveSource
 from streamauth.capture.recording import Recording
 from streamauth.capture.replay import Replay
@@ -24,7 +26,7 @@ from streamauth.loading.library import Library
 from streamauth.loading.warmup import warm_up
 from streamauth.site.people import remove_person
 from streamauth.site.site import Site
-from streamauth.ui.events import Caption, Enrolled, Event, Refused, Step, Watching
+from streamauth.ui.events import CameraOpened, Caption, Enrolled, Event, Refused, Step, Watching
 from streamauth.ui.watching import Choices, Watcher
 
 
@@ -50,6 +52,8 @@ class LiveView:
         self._site, self._open_source, self._choices, self._allows_twin = site, open_source, choices, allows_twin
         self._requests: SimpleQueue[Callable[[], Iterator[Event]]] = SimpleQueue()
         self._enrolling: tuple[str, Mode] = ("", "new")
+        self._camera: Device | None = None
+        self._was_opening = False
 
     def watch(self, name: str | None) -> None:
         """Score against `name`, or everyone. This also abandons an enrolment."""
@@ -72,6 +76,15 @@ class LiveView:
         yield Caption("The recording has ended.")
 
     def push(self, batch: Batch) -> Generator[Event, None, None]:
+        if not batch.now_s and batch.fault:  # The camera is slow to open, and until it does there are no readings.
+            yield Caption(batch.fault)
+            self._was_opening = True
+        elif self._was_opening:
+            yield Caption("")
+            self._was_opening = False
+        if (camera := camera_in_use()) and camera != self._camera:
+            self._camera = camera
+            yield CameraOpened(camera.name)
         while not self._requests.empty():
             yield from self._attempted(self._requests.get())
         for state in self._consumer.push(batch):

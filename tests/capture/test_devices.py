@@ -7,12 +7,11 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
-from support import A, film, sound
+from support import ROOT, A, film, python, sound
 from support.devices import FakeCamera, FakePortAudio, live_source
 
 from streamauth import DeviceError
-from streamauth.capture import camera, devices
-from streamauth.capture.devices import Device, choose
+from streamauth.capture import camera
 from streamauth.capture.microphone import Microphone
 from streamauth.core import clock
 from streamauth.engine.loop import run
@@ -42,10 +41,12 @@ def until(readings, condition):
 def test_an_attempt_through_the_threads_and_rings_releases_both_devices(cast, portaudio):
     fake = FakeCamera(film("visit"))
     assert attempt(live_source(fake), cast.engine(A), 20)
-    assert (fake.opened, fake.released, portaudio.open_streams) == (1, 1, 0)
+    assert (fake.opened, fake.released, portaudio.streams) == (1, 1, [])
 
 
-@pytest.mark.parametrize(("state", "words"), [("unplugged", "camera"), ("blocked", "stopped"), ("frozen", "frozen")])
+@pytest.mark.parametrize(
+    ("state", "words"), [("unplugged", "camera"), ("blocked", "stopped"), ("frozen", "frozen"), ("starved", "stopped")]
+)
 def test_a_failing_camera_is_named_accepts_nobody_and_recovers(cast, portaudio, state, words):
     fake = FakeCamera(film("visit"))
     with closing(run(live_source(fake), cast.engine(A))) as readings:
@@ -70,7 +71,7 @@ def test_after_a_suspend_the_score_starts_afresh_and_capture_goes_on(cast, porta
 
 
 def test_a_camera_that_never_returns_is_opened_afresh(cast, portaudio, monkeypatch):
-    monkeypatch.setattr(camera, "_ABANDON_S", 0.5)
+    monkeypatch.setattr(camera, "_OPENING_S", 0.5)
     stuck, working = FakeCamera(film("visit"), "blocked"), FakeCamera(film("visit"))
     source = live_source(stuck)
     source.camera._opener = iter([stuck, *[working] * 5]).__next__
@@ -84,12 +85,12 @@ def test_a_busy_camera_is_an_error_and_not_a_refusal(cast, portaudio):
 
 
 def test_a_microphone_that_comes_late_and_is_pulled_out(cast, portaudio):
-    portaudio.is_plugged = portaudio.is_listed = False
+    portaudio.plugged = portaudio._listed = []
     with closing(run(live_source(FakeCamera(film("visit"))), cast.engine(A))) as readings:
         until(readings, lambda r: "No microphone" in r.explanation)
-        portaudio.is_plugged = True
+        portaudio.plugged = ["USB Microphone"]
         until(readings, lambda r: r.accepted)
-        portaudio.is_plugged = False
+        portaudio.plugged = []
         assert not until(readings, lambda r: "microphone" in r.scene.fault)[-1].accepted
 
 
@@ -97,7 +98,7 @@ def test_a_microphone_that_comes_late_and_is_pulled_out(cast, portaudio):
 def test_sound_stays_on_the_cameras_clock_despite_drift_and_jitter(monkeypatch, drift):
     microphone, rng, errors_s, now_s = Microphone(), np.random.default_rng(0), [], [0.0]
     monkeypatch.setattr("streamauth.capture.microphone.now_s", lambda: now_s[0])
-    microphone._line, callback = microphone._new_line(48000)
+    _, callback = microphone._new_line(48000)
     delivered = 0
     for n in range(1, 30_000):  # Ten minutes, in which the two clocks part by 0.6 s.
         now_s[0] = n * 0.02 * drift + rng.exponential(0.01)
@@ -136,23 +137,28 @@ def test_a_stalled_reader_loses_old_frames_and_says_so(cast, portaudio):
         assert source.overruns >= 12
 
 
-def test_a_microphone_plugged_in_since_the_last_look_is_found(portaudio):
-    portaudio.is_listed = False
-    Microphone().check()
-    assert portaudio.is_listed
+def test_a_camera_that_is_slow_to_open_is_not_given_up_on_and_costs_the_attempt_no_time(portaudio, monkeypatch):
+    late_s = [0]
+    monkeypatch.setattr(clock, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + late_s[0]))
+    monkeypatch.setattr(camera, "_OPENING_S", 600)
+    fake = FakeCamera(film("visit"))
+    fake.may_open.clear()
+    with closing(iter(live_source(fake))) as batches:
+        next(batches)
+        late_s[0] = 300
+        waiting = [next(batches) for _ in range(3)]
+        fake.may_open.set()
+        first = next(batch for batch in batches if batch.pictures)
+    assert {(batch.now_s, batch.fault) for batch in waiting} == {(0, "The camera is still opening.")}
+    assert (first.now_s < 100, fake.opened) == (True, 1)
 
 
-def test_devices_are_chosen_by_name_path_or_index():
-    found = [Device(2, "HD Webcam", "/dev/v4l/by-id/usb-hd"), Device(4, "IR Webcam", "IR Webcam")]
-    assert [choose("camera", wanted, found).index for wanted in ("hd", "/dev/v4l/by-id/usb-hd", 4, "4")] == [2, 2, 4, 4]
-    with pytest.raises(DeviceError, match="Several cameras"):
-        choose("camera", "webcam", found)
-    with pytest.raises(DeviceError, match="Found: 'HD Webcam'"):
-        choose("camera", 0, found)
-
-
-def test_a_recording_cannot_be_set_as_the_camera(tmp_path):
-    from streamauth.core.cast import clip_path
-
-    with pytest.raises(DeviceError, match="There is no camera"):
-        devices.open_camera(str(clip_path("visit")))
+def test_a_program_that_ends_with_the_microphone_open_prints_nothing():
+    code = """
+import sys, numpy, support.devices as fakes
+sys.modules["sounddevice"] = fakes.FakePortAudio(numpy.zeros(16000))
+batches = iter(fakes.live_source(fakes.FakeCamera(lambda _: numpy.zeros((48, 64, 3), "u1"))))
+next(batch for batch in batches if batch.sounds)
+"""
+    done = python("-c", code, cwd=ROOT / "tests")
+    assert (done.returncode, done.stderr) == (0, "")

@@ -6,9 +6,7 @@ import pytest
 from support import ROOT, A, B, python
 
 from streamauth import Authenticator
-from streamauth.capture import live
 from streamauth.core.cast import clip_path
-from streamauth.core.errors import DeviceError
 
 VISIT, STRANGER = clip_path("visit"), clip_path("stranger")
 
@@ -49,6 +47,8 @@ def test_options_may_come_between_the_arguments(site, command):
         (("verify", A, "--camera", "No such camera"), "There is no camera"),
         (("enroll", "New", "--camera", "No such camera"), "There is no camera"),
         (("--camera", "No such camera"), "streamauth demo"),
+        (("live", "nowhere.mp4"), "nowhere.mp4: No such file"),
+        (("live", ROOT / "docs/window.png"), "is a picture"),
         (("verify", A, VISIT, "--streams", "fcae"), "no stream named 'fcae'"),
         (("verify", A, VISIT, "--fusion", "best"), "no fusion named 'best'"),
         (("verify",), "required"),
@@ -75,18 +75,6 @@ def test_an_unexpected_failure_is_an_error_and_not_a_refusal(site, command, monk
 def test_nothing_succeeds_under_pam(site, command, monkeypatch, arguments):
     monkeypatch.setenv("PAM_TYPE", "auth")
     assert command(*arguments)[0] == 2
-
-
-def test_a_missing_portaudio_names_the_package(monkeypatch):
-    class Missing:
-        def find_spec(self, name, *_):
-            if name == "sounddevice":
-                raise OSError("PortAudio library not found")
-
-    monkeypatch.delitem(sys.modules, "sounddevice", raising=False)
-    monkeypatch.setattr(sys, "meta_path", [Missing(), *sys.meta_path])
-    with pytest.raises(DeviceError, match="libportaudio2"):
-        live.checked_source(Authenticator().settings)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

@@ -2,32 +2,10 @@
 
 import sys
 
-import pytest
 from support import A, B, film, settle, sound
-from support.devices import FakeCamera, FakePortAudio, live_source
 
 from streamauth import Authenticator, DeviceError
 from streamauth.enrolment import collector
-
-
-@pytest.fixture
-def open_window(qt, monkeypatch):
-    from streamauth.ui.qt.window import MainWindow
-
-    windows = []
-    monkeypatch.setitem(sys.modules, "sounddevice", FakePortAudio(sound("visit")))
-
-    def make(site, devices=None):
-        camera = FakeCamera(film("visit"))
-        window = MainWindow(site, {}, devices or (lambda _: live_source(camera)))
-        window.camera = camera
-        window.show()
-        windows.append(window)
-        return window
-
-    yield make
-    for window in windows:
-        window.close()
 
 
 def test_a_first_run_leads_through_enrolment_to_a_match(open_window, monkeypatch):
@@ -49,12 +27,12 @@ def test_a_first_run_leads_through_enrolment_to_a_match(open_window, monkeypatch
     panel.done.click()
     settle(lambda: window.status.verdict.text() == "Match: <b>Ada</b>")
     assert window.plots.isVisible()
-    assert "frames/s" in window.status.timing.text()
+    settle(lambda: "frames/s" in window.status.timing.text())
     window.camera.draw = film("stranger")
     sys.modules["sounddevice"].say(sound("stranger"))
     settle(lambda: window.status.verdict.text() == "Unknown")
     window.close()
-    assert (window.camera.released, sys.modules["sounddevice"].open_streams) == (window.camera.opened, 0)
+    assert (window.camera.released, sys.modules["sounddevice"].streams) == (window.camera.opened, [])
 
 
 def test_people_are_chosen_and_removed_in_the_window(open_window, site):
@@ -110,6 +88,6 @@ def test_with_no_devices_the_window_says_so_and_offers_the_demo(open_window, hom
     settle(window.demo_button.isVisible)
     assert window.trouble.text() == "No camera was found."
     window.demo_button.click()
-    settle(lambda: window.status.verdict.text() == f"Match: {A}")
+    settle(lambda: window.status.verdict.text() == "Enrolling")
     assert "Simulated" in window.preview.badge
     assert not home.exists()

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from streamauth.capture.permission import ask_for_camera
 from streamauth.core.results import Mode, Person
 from streamauth.site.site import Site
 from streamauth.ui.qt.display import check_display
@@ -118,6 +119,8 @@ def open_kiosk(kiosk: "Kiosk", is_simulated: bool) -> None:
     running = application()
     from streamauth.ui.qt.kiosk import KioskWindow
 
+    if not is_simulated:
+        ask_for_camera()
     window = KioskWindow(kiosk, is_simulated)
     window.ended.connect(running.exit)
     window.setGeometry(window.screen().geometry())  # A kiosk may have no window manager to do this.

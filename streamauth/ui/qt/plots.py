@@ -116,12 +116,13 @@ class Plots(QFrame):
         return lines if rows else []
 
     def redraw(self, whole: bool = False) -> None:
-        """The score and, unless `whole`, just one of the others in turn, so that no frame waits for all five."""
+        """Unless `whole`, the charts take turns, so that no frame waits for all five."""
         end_s, turn = self.end_s, next(self._turns)
         rows = self.history.between(end_s - SPAN_S, end_s)
         rows = rows[:: -max(len(rows) // 225, 1)][::-1]
         times_s, bands = np.array([row.time_s for row in rows]) - end_s, _bands(rows, end_s)
-        self.score.draw(times_s, [line[1:] for line in self._score_lines(rows)], bands)
+        if whole or turn % 2:
+            self.score.draw(times_s, [line[1:] for line in self._score_lines(rows)], bands)
         for kind, chart in enumerate(self.details):
             if whole or kind == turn:
                 values = np.array([row.details[kind] for row in rows]).T

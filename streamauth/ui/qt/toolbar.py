@@ -6,7 +6,9 @@ from typing import Literal
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QWidget
 
-from streamauth.capture.devices import Device, cameras, microphones
+from streamauth.capture.cameras import cameras
+from streamauth.capture.devices import Device
+from streamauth.capture.microphones import microphones
 from streamauth.core.errors import DeviceError
 from streamauth.core.settings import Settings
 from streamauth.ui.qt import theme
@@ -17,7 +19,7 @@ Input = Literal["devices", "recording", "demo"]
 class _DeviceBox(theme.DropDown):
     def __init__(self, kind: str, find: Callable[[], list[Device]]) -> None:
         super().__init__(kind.capitalize())
-        self._kind, self._find = kind, find
+        self._default, self._find = f"Default {kind}", find
 
     def fill(self, chosen: str | int | None) -> None:
         try:
@@ -25,12 +27,18 @@ class _DeviceBox(theme.DropDown):
         except DeviceError:
             devices = []
         self.clear()
-        self.addItem(f"Default {self._kind}", None)
-        for device in devices:
-            self.addItem(device.name, device.key)
+        self.addItem(self._default, None)
+        names = [device.name for device in devices]
+        for n, device in enumerate(devices):
+            number = f" ({names[: n + 1].count(device.name)})" if names.count(device.name) > 1 else ""
+            self.addItem(device.name + number, device.key)
         if chosen is not None and self.findData(chosen) < 0:
             self.addItem(str(chosen), chosen)
         self.setCurrentIndex(0 if chosen is None else self.findData(chosen))
+
+    def name_default(self, name: str) -> None:
+        self._default = f"Default: {name}"
+        self.setItemText(0, self._default)
 
     def showPopup(self) -> None:
         self.fill(self.currentData())  # Something may have been plugged in since.

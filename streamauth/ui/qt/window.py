@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QMessageBox, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
 from streamauth.capture.live import LiveSource, checked_source
+from streamauth.capture.permission import ask_for_camera
 from streamauth.capture.replay import Replay
 from streamauth.core.errors import DeviceError, StreamAuthError
 from streamauth.core.guidance import NOT_A_LOGIN
@@ -17,7 +18,7 @@ from streamauth.core.settings import Settings, remember
 from streamauth.enrolment.collector import Progress
 from streamauth.site.site import Site
 from streamauth.ui.demo import play_demo
-from streamauth.ui.events import Caption, Enrolled, Event, Refused, Step, Watching
+from streamauth.ui.events import CameraOpened, Caption, Enrolled, Event, Refused, Step, Watching
 from streamauth.ui.qt import theme
 from streamauth.ui.qt.appearance import ViewMenu, scale_layouts
 from streamauth.ui.qt.controls import PlotPanel, SpoilPanel
@@ -129,6 +130,7 @@ class MainWindow(QWidget):
     def start_live(self, only_enrol: tuple[str, Mode] | None = None) -> None:
         """With `only_enrol`, the window enrols that person and then closes."""
         self._first_enrolment, self._again = only_enrol, lambda: self.start_live(only_enrol)
+        ask_for_camera()
         view = LiveView(self._site, lambda: self._devices(self._site.settings), lambda: self._choices, self.allows_twin)
         self._start("devices", "", view.events(), view)
 
@@ -193,7 +195,13 @@ class MainWindow(QWidget):
     def _take(self) -> None:
         latest, has_ended = None, False
         for event in self._worker.take() if self._worker else []:
-            latest = event if isinstance(event, Step) else latest if isinstance(event, Caption | Ended) else None
+            latest = (
+                event
+                if isinstance(event, Step)
+                else latest
+                if isinstance(event, Caption | CameraOpened | Ended)
+                else None
+            )
             match event:
                 case Step(state):
                     self.stepped.emit(event)
@@ -202,6 +210,8 @@ class MainWindow(QWidget):
                         self.plots.add(state)
                 case Caption(text):
                     self.caption.setText(text)
+                case CameraOpened(name) if self._site.settings.camera is None:
+                    self.toolbar.devices["camera"].name_default(name)
                 case Watching():
                     self._on_watching(event)
                 case Enrolled(person):
