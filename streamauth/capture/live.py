@@ -46,12 +46,15 @@ class LiveSource:
                 yield Batch(time_s, pictures, sounds, f"{self.camera.fault} {self.microphone.fault}".strip())
 
     def _until_camera_opens(self) -> Generator[Batch, None, None]:
-        """Time stands at zero meanwhile, so that a slow camera uses up none of an attempt."""
+        """Time stands at zero meanwhile, so that a slow camera uses up none of an attempt. One that fails does."""
+        started_s = self.origin_s
         while self.camera.is_opening:
             self.origin_s = now_s()
             self.microphone.read(self.origin_s)
             yield Batch(0.0, fault=self.camera.fault)
             self.camera.wait(_WAIT_S)
+        if self.camera.fault:
+            self.origin_s = started_s
 
 
 def unchecked_source(settings: Settings) -> LiveSource:
