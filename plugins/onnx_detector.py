@@ -11,6 +11,13 @@ _SMALLEST_PX = 16
 _POINTS = np.array([[-0.52, 0.02], [0.52, 0.02], [0, 0.62], [-0.41, 1.15], [0.41, 1.15]])
 
 
+def _gains(picture: Array) -> list[float]:
+    """A dark picture is brightened. That would burn out a lit face in it, so its highlights set the first try."""
+    by_mean = min(max(90 / (picture.mean() + 1), 1), 4)
+    by_highlights = max(230 / (float(np.percentile(picture[::2, ::2], 99)) + 1), 1) if by_mean > 1 else 1
+    return [by_highlights, by_mean] if by_mean > 1.25 * by_highlights else [by_mean]
+
+
 class YuNet:
     def __init__(self, model: Model) -> None:
         weights = np.frombuffer(model.path.read_bytes(), np.uint8)
@@ -24,9 +31,11 @@ class YuNet:
         scale = min(max(_SMALLEST_PX / smallest_px, 128 / min(picture.shape[:2])), 1)
         size = (max(round(picture.shape[1] * scale), 1), max(round(picture.shape[0] * scale), 1))
         small = cv2.resize(cv2.resize(picture, (2 * size[0], 2 * size[1])), size, interpolation=cv2.INTER_AREA)
-        small = cv2.convertScaleAbs(small, alpha=min(max(90 / (small.mean() + 1), 1), 4))
-        with self._lock:
-            self._network.setInputSize(size)
-            found = self._network.detect(small)[1]
+        for gain in _gains(small):
+            with self._lock:
+                self._network.setInputSize(size)
+                found = self._network.detect(cv2.convertScaleAbs(small, alpha=gain))[1]
+            if found is not None:
+                break
         faces = [] if found is None else [row[4:14].reshape(5, 2).astype(float) / scale for row in found]
         return [similarity(_POINTS, points) for points in faces]

@@ -77,7 +77,12 @@ def _largest_change(cells: Array, before: Array) -> int:
 
 @kernel
 def _contrast(cells: Array) -> float:
-    return cells.std()
+    """A shadow over half the face adds spread between its columns or its rows, and none to its features."""
+    within_rows = within_columns = 0.0
+    for n in range(len(cells)):
+        within_rows += cells[n].var()
+        within_columns += cells[:, n].var()
+    return min(cells.std(), 1.7 * np.sqrt(min(within_rows, within_columns) / len(cells)))
 
 
 class FaceMonitor:

@@ -15,6 +15,7 @@ from streamauth.vision.surroundings import Surroundings
 # The presence needed to take up a face on a guess, and to take one up from the detector or keep it.
 _GUESSED, _HELD = 0.8, 0.4
 _BANDS = ((0.36, 1.0), (0.2, 0.44), (0.115, 0.25))  # Face widths as shares of the picture, cheapest to search first.
+_TILTED_BAND, _TILT_DEGREES, _TILTED_PX = (0.25, 1.0), 25, 200
 _SEARCH_EVERY_S, _RETRY_EVERY_S, _RIVALS_EVERY_S = 0.15, 0.12, 2.0
 _GLANCE_EVERY_S = 0.2
 _RIVAL_SIZE, _SMALLEST = 0.75, _BANDS[-1][0]
@@ -26,10 +27,11 @@ def shipped_aligner() -> Aligner:
     return Aligner(model("aligner") | model("face-quality"))
 
 
-def brightness(picture: Array) -> float:
-    """The grey level of the picture's brighter parts."""
-    small = cv2.resize(picture, (16, 12), interpolation=cv2.INTER_NEAREST)
-    return float(np.partition(small.ravel(), -30)[-30])
+def brightness(picture: Array, share: float = 0.05) -> float:
+    """The level that this share of the picture reaches."""
+    small = cv2.resize(picture, (32, 24), interpolation=cv2.INTER_NEAREST).ravel()
+    place = round(len(small) * (1 - share))
+    return float(np.partition(small, place)[place])
 
 
 def fit_cropped(picture: Array) -> Fit:
@@ -54,7 +56,7 @@ class Tracker:
 
     def __call__(self, picture: Array, time_s: float) -> Fit | None:
         fit = self._follow(picture, time_s)
-        if fit is None and time_s - self._searched_s >= _SEARCH_EVERY_S and brightness(picture) >= 8:
+        if fit is None and time_s - self._searched_s >= _SEARCH_EVERY_S and brightness(picture, _SMALLEST**2 / 2) >= 8:
             fit = self._search(picture, time_s)
         if fit is not None:
             self._shape, self._seen_s = fit.shape, time_s
@@ -104,14 +106,29 @@ class Tracker:
         if time_s - self._seen_s < 1.5:  # Only just lost, so it is about as large as it was.
             turn = (max(self._width_px / side / 1.4, _SMALLEST), self._width_px / side * 1.6)
         self._searches += 1
-        for smallest, largest in _BANDS if first else [turn]:
-            if fit := self._take_up(picture, self._detect(picture, smallest * side, largest * side), _HELD):
+        looks = [(*band, 0) for band in (_BANDS if first else [turn])]
+        if not first and (not idle or self._searches % 5 == 1):
+            looks.append((*_TILTED_BAND, _TILT_DEGREES * (-1) ** self._searches))
+        for smallest, largest, degrees in looks:
+            if fit := self._take_up(picture, self._poses(picture, smallest * side, largest * side, degrees), _HELD):
                 self._rivals_due_s = min(self._rivals_due_s, time_s)
                 return fit
-        # A turned or tilted face escapes the cascade, but people mostly sit in the middle.
+        # A turned face escapes the cascade, but people mostly sit in the middle.
         guesses = [0.12, 0.2, 0.28] if first else [(0.12, 0.2, 0.28)[self._searches // 3 % 3]]
         centre = picture.shape[1] / 2, picture.shape[0] * 0.45
         return self._take_up(picture, [np.column_stack([np.eye(2) * size * side, centre]) for size in guesses])
+
+    def _poses(self, picture: Array, smallest_px: float, largest_px: float, degrees: float) -> list[Array]:
+        """Of the faces that are upright once the picture is rotated by this much."""
+        if not degrees:
+            return self._detect(picture, smallest_px, largest_px)
+        rows, columns = picture.shape[:2]
+        scale = min(_TILTED_PX / _side_px(picture), 1)
+        size = (max(round(columns * scale), 1), max(round(rows * scale), 1))
+        rotation = cv2.getRotationMatrix2D((columns / 2, rows / 2), degrees, scale)
+        rotation[:, 2] -= (1 - scale) * columns / 2, (1 - scale) * rows / 2
+        poses = self._detect(cv2.warpAffine(picture, rotation, size), smallest_px * scale, largest_px * scale)
+        return [cv2.invertAffineTransform(rotation) @ np.vstack([pose, (0, 0, 1)]) for pose in poses]
 
     def _finds_rival(self, picture: Array, shape: Array, smallest_px: float) -> bool:
         size = eye_distance_px(pose_of(shape))
