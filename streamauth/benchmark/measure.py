@@ -1,24 +1,22 @@
 """One whole benchmark run."""
 
-import os
-import platform
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from streamauth.benchmark.conditions import Plan, conditions, machine
+from streamauth.benchmark.login import TimedLogin
 from streamauth.benchmark.paced import run_paced
-from streamauth.benchmark.site import BenchSite
+from streamauth.benchmark.rounds import LEAST_FOR_INTERVAL, Figures, intervals, medians
+from streamauth.benchmark.site import BenchSite, enrolment_cost
 from streamauth.benchmark.start import start_seconds
 from streamauth.benchmark.unpaced import Keeper, cpu_cost, stage_costs
 from streamauth.capture.live import checked_source
 from streamauth.capture.played import Player
 from streamauth.capture.recording import Recording
-from streamauth.core.cast import clip_path
 from streamauth.core.chunks import Batch
 from streamauth.core.errors import DeviceError, MediaError
 from streamauth.engine.loop import Limits, run
@@ -26,7 +24,6 @@ from streamauth.loading.warmup import warm_up
 from streamauth.site.site import Site
 
 _LIVE_S, _LIVE_KEPT_S, _MOST_PACED_S = 20.0, 6.0, 60.0
-Figures = dict[str, Any]
 
 
 def _spread(values_ms: list[float]) -> Figures | None:
@@ -43,71 +40,92 @@ def _peak_memory_mb() -> float | None:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
-def _hardware() -> Figures:
-    facts = Path("/proc/cpuinfo")
-    lines = facts.read_text().splitlines() if facts.exists() else []
-    processor = next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), None)
-    return {
-        "processor": processor or platform.processor() or platform.machine(),
-        "cores": os.cpu_count(),
-        "system": platform.platform(terse=True),
-        "python": platform.python_version(),
-        "streamauth": version("streamauth"),
-    }
-
-
 def _rounded(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _rounded(each) for key, each in value.items()}
+    if isinstance(value, tuple):
+        return [_rounded(each) for each in value]
     return round(value, 3) if isinstance(value, float) else value
 
 
-def measure(
-    user: Site, files: Sequence[Path], live: bool, people: int | None, say: Callable[[str], None]
-) -> tuple[Figures, dict[str, list[float]]]:
-    """The figures, and the latencies behind them."""
-    recordings = [Recording(path) for path in files or (clip_path("visit"), clip_path("stranger"))]
+def checked_recordings(plan: Plan) -> list[Recording]:
+    recordings = [Recording(path) for path in plan.inputs]
     for recording in recordings:
         if not (recording.has_video and recording.has_sound and recording.length_s > 0.5):
             raise MediaError(f"{recording.path} is not a video with sound.")
-    player = Player(recordings)
-    source = checked_source(user.settings) if live else player.source
-    with tempfile.TemporaryDirectory(prefix="streamauth-bench-") as folder:
-        say("Enrolling")
-        site = BenchSite(user, folder, people)
-        enrolment = site.enrol_from(files)
-        warm_up(site.engine())
-        say("Running in real time")
-        timings = run_paced(site, source, _LIVE_S if live else min(player.length_s, _MOST_PACED_S))
+    return recordings
+
+
+class _Bench:
+    """Each round measures everything once, so that a busy spell widens every interval and does not shift one figure."""
+
+    def __init__(self, user: Site, folder: str, plan: Plan) -> None:
+        self._user, self._plan, self._recordings = user, plan, checked_recordings(plan)
+        self.site = BenchSite(user, folder, plan.people)
+        self.site.enrol_from(plan.files)
+        warm_up(self.site.engine())
+        self._login: TimedLogin | None = None
+        self.latencies: dict[str, list[float]] = {"Capture to reading": [], "Capture to screen": []}
+        self.display = "none"
+        self.memory_mb: float | None = None
+
+    def _paced(self) -> Figures:
+        live, player = self._plan.live, Player(self._recordings)
+        source = checked_source(self._user.settings) if live else player.source
+        length_s = _LIVE_S if live else min(player.length_s, _MOST_PACED_S)
+        timings = run_paced(self.site, source, length_s, self._plan.window)
         if not timings.stamps_s:
             raise DeviceError(source.camera.fault or "No frame arrived.")
         to_reading, to_screen = timings.latencies_ms((lambda stamp_s: stamp_s) if live else player.due_s)
-        memory_mb = _peak_memory_mb()  # Before frames are decoded ahead.
-        say("Running unpaced")
-        sources: Sequence[Iterable[Batch]] = recordings
-        if live:
-            sources = [list(run(checked_source(user.settings), Keeper(), Limits(_LIVE_KEPT_S)))]
+        for kept, new in zip(self.latencies.values(), (to_reading, to_screen), strict=True):
+            kept += new
+        self.display = timings.display
+        self.memory_mb = self.memory_mb or _peak_memory_mb()  # Before any frames are decoded ahead.
+        counts = {"frames": len(to_reading), "drops": timings.overruns}
+        return {"latency_ms": _spread(to_reading), "screen_latency_ms": _spread(to_screen)} | counts
+
+    def round(self, number: int) -> Figures:
+        site, paced = self.site, self._paced()
+        sources: Sequence[Iterable[Batch]] = self._recordings
+        if self._plan.live:
+            sources = [list(run(checked_source(self._user.settings), Keeper(), Limits(_LIVE_KEPT_S)))]
         stages = stage_costs(site, sources)
         cpu_s, media_s, accepted_s = cpu_cost(site, sources)
-        say("Timing a warm and a cold start")
-        starts = {"warm": start_seconds(site, is_cold=False), "cold": start_seconds(site, is_cold=True)}
-    decided_s = [time_s for time_s in accepted_s if time_s is not None]
-    figures = {
-        "cpu_ms_per_second": 1000 * cpu_s / media_s,
-        "latency_ms": _spread(to_reading),
-        "screen_latency_ms": _spread(to_screen),
-        "frames": len(to_reading),
-        "drops": timings.overruns,
-        "stage_ms_per_second": stages,
-        "window_delay_ms": {stream.name: 1000 * stream.delay_s for stream in site.pipeline.streams},
-        "seconds_to_decision": float(np.median(decided_s)) if decided_s else None,
-        "start_seconds": starts,
-        "enrolment": enrolment,
-        "peak_memory_mb": memory_mb,
-        "media_seconds": media_s,
-        "people": len(site.gallery().names),
-        "source": "devices" if live else "files" if files else "simulated cast",
-        "display": timings.display,
-        "hardware": _hardware(),
+        decided_s = [time_s for time_s in accepted_s if time_s is not None]
+        self._login = self._login or TimedLogin(site)
+        has_cold = self._plan.cold_start and number < LEAST_FOR_INTERVAL
+        return {
+            "cpu_ms_per_second": 1000 * cpu_s / media_s,
+            **paced,
+            "login_ms": self._login.wait_ms(),
+            "stage_ms_per_second": stages,
+            "seconds_to_decision": float(np.median(decided_s)) if decided_s else None,
+            "start_seconds": {
+                "warm": start_seconds(site, is_cold=False),
+                "cold": start_seconds(site, is_cold=True) if has_cold else None,
+            },
+            "enrolment": enrolment_cost(self._user),
+            "media_seconds": media_s,
+        }
+
+
+def measure(user: Site, plan: Plan, say: Callable[[str], None]) -> tuple[Figures, dict[str, list[float]]]:
+    """The figures, and the latencies behind them."""
+    if plan.live:
+        checked_source(user.settings)
+    with tempfile.TemporaryDirectory(prefix="streamauth-bench-") as folder:
+        say("Enrolling")
+        bench, rounds = _Bench(user, folder, plan), []
+        for number in range(plan.rounds):
+            say(f"Round {number + 1} of {plan.rounds}")
+            rounds.append(bench.round(number))
+    figures = medians(rounds) | {
+        "window_delay_ms": {stream.name: 1000 * stream.delay_s for stream in bench.site.pipeline.streams},
+        "peak_memory_mb": bench.memory_mb,
+        "people": len(bench.site.gallery().names),
+        "source": plan.source,
+        "display": bench.display,
+        "rounds": plan.rounds,
+        "intervals": intervals(rounds),
     }
-    return _rounded(figures), {"Capture to reading": to_reading, "Capture to screen": to_screen}
+    return _rounded(figures) | {"conditions": conditions(user, plan)} | machine(user, plan), bench.latencies

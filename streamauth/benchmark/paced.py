@@ -49,18 +49,25 @@ class Timings:
         ]
 
 
-def run_paced(site: Site, source: LiveSource, length_s: float) -> Timings:
-    timings = Timings(source, length_s)
+def can_open_window() -> bool:
+    """Off screen, if there is no display."""
     if not has_display():
         # That platform warns of each thing that only a real screen has.
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="default.warning=false")
     try:
         check_display()
     except DeviceError:
+        return False
+    return True
+
+
+def run_paced(site: Site, source: LiveSource, length_s: float, window: bool = True) -> Timings:
+    timings = Timings(source, length_s)
+    if window and can_open_window():
+        from streamauth.ui.qt.launch import time_window
+
+        timings.display = time_window(site, source, timings.note_step, timings.note_paint)
+    else:
         with closing(LiveView(site, lambda: source).events()) as events:
             any(timings.note_step(event) for event in events if isinstance(event, Step))
-        return timings
-    from streamauth.ui.qt.launch import time_window
-
-    timings.display = time_window(site, source, timings.note_step, timings.note_paint)
     return timings

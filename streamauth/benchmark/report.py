@@ -1,54 +1,62 @@
 """A benchmark's figures as rows, and as a page with plots."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from streamauth.benchmark.measure import Figures
-from streamauth.core.errors import SettingsError
+from streamauth.benchmark.comparison import Comparison, shown
+from streamauth.benchmark.rounds import Figures, flat
 from streamauth.evaluation.page import write_page
 
-
-def _flat(figures: Figures, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in figures.items():
-        if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}: ")
-        else:
-            yield f"{prefix}{key}".replace("_", " "), value
+_ABOUT = ("source", "display", "rounds", "conditions", "hardware", "versions")
 
 
-def read_figures(path: Path) -> Figures:
-    try:
-        figures = json.loads(path.read_text("utf-8-sig"))
-    except ValueError:
-        figures = None
-    if not isinstance(figures, dict) or "cpu_ms_per_second" not in figures:
-        raise SettingsError(f"{path} is not the UTF-8 output of 'streamauth bench --json'.")
-    return figures
+def _number(value: Any) -> str:
+    return "not measured" if value is None else f"{value:,.2f}" if isinstance(value, float) else str(value)
 
 
-def changes(figures: Figures, old: Figures) -> dict[str, float]:
-    """In percent, of every number that both runs have."""
-    before = {key: value for key, value in _flat(old) if isinstance(value, int | float) and value}
-    numbers = ((key, value) for key, value in _flat(figures) if isinstance(value, int | float))
-    return {key: round(100 * (value / before[key] - 1), 1) for key, value in numbers if key in before}
+def _cells(figures: Figures) -> dict[str, list[str]]:
+    """By name, each measure's value and interval."""
+    spreads = {name: " to ".join(map(_number, pair)) for name, pair in figures["intervals"].items()}
+    measures = {key: value for key, value in figures.items() if key not in (*_ABOUT, "intervals")}
+    return {name: [_number(value), spreads.get(name, "")] for name, value in flat(measures)}
 
 
-def table(figures: Figures, old: Figures | None) -> tuple[list[str], list[list[str]]]:
-    def shown(value: Any) -> str:
-        return "not measured" if value is None else f"{value:,.2f}" if isinstance(value, float) else str(value)
+def table(figures: Figures, old: Figures | None, comparison: Comparison | None) -> tuple[list[str], list[list[str]]]:
+    rows = [[name, *cells] for name, cells in _cells(figures).items()]
+    if not (old and comparison):
+        return ["Measure", "Value", "Interval"], rows
+    before = _cells(old)
+    for row in rows:
+        change, verdict = comparison.changes.get(row[0]), comparison.verdicts.get(row[0], "")
+        row += [*before.get(row[0], ["not measured", ""]), "" if change is None else f"{change:+.0f}%"]
+        row.append(f"{verdict}: FAILS" if row[0] in comparison.regressions else verdict)
+    return ["Measure", "Value", "Interval", "Before", "Interval", "Change", "Verdict"], rows
 
-    if old is None:
-        return ["Measure", "Value"], [[key, shown(value)] for key, value in _flat(figures)]
-    before, moved = dict(_flat(old)), changes(figures, old)
-    rows = [[k, shown(v), shown(before.get(k)), f"{moved[k]:+.0f}%" if k in moved else ""] for k, v in _flat(figures)]
-    return ["Measure", "Value", "Before", "Change"], rows
+
+def notes(figures: Figures, comparison: Comparison | None) -> list[str]:
+    """What was measured and on what, and how that differs from the earlier run."""
+    about = {key: figures[key] for key in _ABOUT[:3]} | figures["conditions"]
+    groups = {"Run": about, "Hardware": figures["hardware"], "Versions": figures["versions"]}
+    lines = [f"{title}: {'; '.join(f'{k} {shown(v)}' for k, v in flat(facts))}." for title, facts in groups.items()]
+    if figures["login_ms"] is None:
+        lines.append("The simulated person's login was refused, so it has no time.")
+    if comparison and comparison.machine:
+        lines.append(f"Compared across machines or versions: {'; '.join(comparison.machine)}.")
+    if comparison and comparison.unlike:
+        lines.append(f"The earlier run is unlike this one: {'; '.join(comparison.unlike)}.")
+    return lines
 
 
-def write_report(folder: Path, figures: Figures, latencies: dict[str, list[float]], old: Figures | None) -> None:
+def write_report(
+    folder: Path,
+    figures: Figures,
+    latencies: dict[str, list[float]],
+    old: Figures | None,
+    comparison: Comparison | None,
+) -> None:
     from matplotlib.figure import Figure
 
     measured = {name: values for name, values in latencies.items() if values}
@@ -71,4 +79,7 @@ def write_report(folder: Path, figures: Figures, latencies: dict[str, list[float
     axes.margins(x=0.1)
     (folder / "bench.json").write_text(json.dumps(figures, indent=1) + "\n", "utf-8")
     note = "Window delay is built into each stream's features, and is apart from the time spent computing."
-    write_page(folder, "streamauth benchmark", [note], *table(figures, old), {"latency": histograms, "stages": stages})
+    plots = {"latency": histograms, "stages": stages}
+    write_page(
+        folder, "streamauth benchmark", [*notes(figures, comparison), note], *table(figures, old, comparison), plots
+    )

@@ -1,6 +1,7 @@
 """A temporary site for the benchmark, with as many people as wanted."""
 
 import math
+import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,25 +20,25 @@ from streamauth.loading.catalog import chosen_policy
 from streamauth.site.site import Site
 
 _LEAST_ENROLLED_S = 8.0  # A shorter file is repeated, or it would hold too little speech.
+_OWN = {"store", "phrase_slots", "require_pin"}
+_FOR_LOGIN = {"camera_delay_s": 0.0}
+"""The cast's login is in digits, with no PIN, and its picture is in step with its sound."""
 
 
 class BenchSite(Site):
     """The user's settings and models. The gallery is filled up with templates drawn from the background models."""
 
     def __init__(self, user: Site, folder: str, people: int | None) -> None:
-        super().__init__(user.home.with_store(folder), **user.settings.model_dump(exclude={"store"}))
+        super().__init__(user.home.with_store(folder), **user.settings.model_dump(exclude=_OWN) | _FOR_LOGIN)
         self.pipeline, self._wanted = user.pipeline, people or 0
 
-    def enrol_from(self, files: Sequence[Path]) -> dict[str, float]:
-        """The cast, and whoever is in the first file. Returns what the second, warm, enrolment took."""
+    def enrol_from(self, files: Sequence[Path]) -> None:
+        """The cast, and whoever is in the first file."""
         for name, clip in CAST.items():
-            started = time.perf_counter()
             enroll(self, name, [clip_path(clip)])
-            took = {"seconds": time.perf_counter() - started, "media_seconds": Recording(clip_path(clip)).length_s}
         for file in files[:1]:
             with suppress(EnrolmentError):  # Then nobody is accepted, and the costs are the same.
                 enroll(self, "First file", [file] * math.ceil(_LEAST_ENROLLED_S / Recording(file).length_s))
-        return took
 
     @cached_property
     def _filled(self) -> Gallery:
@@ -48,10 +49,19 @@ class BenchSite(Site):
                 raise SettingsError(f"The {stream.name} stream cannot make up templates for --people.")
             for n, template in enumerate(invented):
                 people.setdefault(f"Synthetic {n}", {})[stream.name] = template
-        return Gallery(self.pipeline.streams, people, self.pipeline.detector)
+        return Gallery(self.pipeline.streams, people, self.pipeline.detector, self.store.people.ids())
 
     def gallery(self, name: str | None = None) -> Gallery:
         return self._filled
 
     def engine(self, name: str | None = None, endless: bool = False, candidates: int | None = None) -> Engine:
         return Engine(self._filled, chosen_policy(self.settings, endless))
+
+
+def enrolment_cost(user: Site) -> dict[str, float]:
+    """Of enrolling one of the cast in an empty store."""
+    name, clip = next(iter(CAST.items()))
+    with tempfile.TemporaryDirectory(prefix="streamauth-bench-") as folder:
+        site, started = BenchSite(user, folder, None), time.perf_counter()
+        enroll(site, name, [clip_path(clip)])
+        return {"seconds": time.perf_counter() - started, "media_seconds": Recording(clip_path(clip)).length_s}

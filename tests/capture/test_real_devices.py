@@ -110,11 +110,12 @@ def test_enrolling_in_the_terminal_asks_first(camera, microphone, command):
 
 def test_the_benchmark_on_live_devices(camera, microphone):
     brief = "from streamauth.benchmark import measure as m; m._LIVE_S = m._LIVE_KEPT_S = 4\n"
-    brief += "m.start_seconds = lambda *_, **__: None"
-    done = python("-c", brief + WITH_CAMERA, camera, "bench", "--live", "--json")
+    brief += "m.start_seconds = m.enrolment_cost = m.TimedLogin.wait_ms = lambda *_, **__: None"
+    done = python("-c", brief + WITH_CAMERA, camera, "bench", "--live", "--json", "--repeat=1", "--no-window")
     assert done.returncode == 0, done.stderr
     figures = json.loads(done.stdout)
     assert (figures["source"], figures["frames"] > 0, figures["latency_ms"]["p50"] > 0) == ("devices", True, True)
+    assert (figures["screen_latency_ms"], figures["display"]) == (None, "none")
     assert "face tracking" in figures["stage_ms_per_second"]
 
 
