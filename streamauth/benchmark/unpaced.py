@@ -68,9 +68,9 @@ def stage_costs(site: Site, sources: Sequence[Iterable[Batch]]) -> dict[str, flo
     def timed(function: Callable[..., Any], name: Callable[[Any], str]) -> Callable[..., Any]:
         def wrapped(self: Any, *arguments: Any) -> Any:
             inner.append(0)
-            started = time.perf_counter_ns()
+            started = time.process_time_ns()
             result = function(self, *arguments)
-            took = time.perf_counter_ns() - started
+            took = time.process_time_ns() - started
             spent[name(self)] += took - inner.pop()
             inner[-1] += took
             return result

@@ -15,7 +15,7 @@ from streamauth.site.site import Site
 from streamauth.ui.spoiling import Spoiler, Spoils
 
 CONSTANT_RULE = "fixed"
-ONLY_RANKS = "The paper's system ranks the enrolled people. It seldom accepts anyone."
+ONLY_RANKS = "The paper's system ranks people, and seldom accepts anyone."
 
 
 def rule_names() -> list[str]:

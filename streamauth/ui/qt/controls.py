@@ -84,7 +84,7 @@ class PlotPanel(QWidget):
         self.compare.setToolTip("Also draw the leader's score under constant weights")
         self.pause, self.save = theme.button("Pause"), theme.button("Save ▾")
         self.pause.setCheckable(True)
-        self.pause.setToolTip("Pause or go on (P)")
+        self.pause.setToolTip("Pause or resume (P)")
         self.position = theme.slider("Scroll back", _STEPS_HZ)
         menu = QMenu(self)
         menu.addAction("Plots as a picture…", lambda: self._ask_where("plots.png", "PNG pictures (*.png)"))
@@ -123,6 +123,7 @@ class PlotPanel(QWidget):
         """There will be no more readings."""
         self.pause.setChecked(True)
         self.pause.setEnabled(False)
+        self.pause.setText("Ended")
 
     def _reach_s(self) -> tuple[float, float]:
         """The earliest and the latest time that can be at the right edge."""
@@ -143,6 +144,7 @@ class PlotPanel(QWidget):
 
     def _on_pause(self, is_paused: bool) -> None:
         self.plots.hold(self.plots.end_s if is_paused else None)
+        self.pause.setText("Resume" if is_paused else "Pause")
         self.paused.emit(is_paused)
 
     def _ask_where(self, name: str, kinds: str) -> None:

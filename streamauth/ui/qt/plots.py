@@ -14,7 +14,7 @@ from streamauth.ui.qt.chart import DASHES, SPAN_S, Band, Chart, Entry, Scale, St
 from streamauth.ui.watching import CONSTANT_RULE, Watched
 
 _SCORES, _EVIDENCE = Scale(-30, 70, (-20, -10, 0, 10, 20, 50), 10), Scale(-30, 70, (-10, 0, 10, 40), 5)
-_SMALL_SCORES, _SMALL_EVIDENCE = Scale(-12, 12, (-10, -3, 0, 3, 10), 2), Scale(-12, 12, (-5, 0, 5), 2)
+_SMALL_SCORES, _SMALL_EVIDENCE = Scale(-15, 40, (-10, -3, 0, 3, 10), 2), Scale(-12, 20, (-5, 0, 5), 2)
 _SHARE, _DEVIATION = Scale(0, 1, (0, 1)), Scale(0, 3, (0, 3))
 _LIVE_TICKS = [(-10, "10 s ago"), (-5, "5 s ago"), (-0.6, "now")]
 

@@ -34,7 +34,7 @@ class StatusCard(QFrame):
         self.setProperty("role", "card")
         self.level = theme.meter("Microphone level")
         self.verdict, self.reason, self.beside = theme.label(role="verdict"), theme.label(wrap=True), theme.label()
-        for label in (self.verdict, self.reason, self.beside):
+        for label in (self.verdict, self.beside):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.timing = theme.label(role="footer")
@@ -50,7 +50,7 @@ class StatusCard(QFrame):
             layout.addWidget(label)
 
     def restyle(self, look: theme.Look) -> None:
-        self.reason.setFixedHeight(look.px(36))
+        self.reason.setMinimumHeight(look.px(36))
 
     def say(self, verdict: str, reason: str = "", tone: theme.Tone = "muted", *beside: str) -> None:
         _set_lines(self.verdict, verdict)

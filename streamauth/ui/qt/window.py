@@ -119,7 +119,7 @@ class MainWindow(QWidget):
             self._look = look
             self.setStyleSheet(look.style)
             scale_layouts(self, self.view_menu.growth)
-            self.caption.setFixedHeight(look.px(38))
+            self.caption.setMinimumHeight(look.px(38))
             for part in (self.toolbar, self.preview, self.status, self.plots):
                 part.restyle(look)
 
@@ -261,6 +261,7 @@ class MainWindow(QWidget):
         self._stop()
         self.caption.clear()
         self.trouble.setText(str(error))
+        self.panel.rule.setCurrentText(self._site.settings.fusion)  # In case a plugin's rule was the cause.
         self.status.say("No devices" if isinstance(error, DeviceError) else "Stopped", "Nobody is accepted.", "bad")
         self._show_page(self._stopped)
         self.stopped.emit()
