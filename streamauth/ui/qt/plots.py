@@ -41,12 +41,12 @@ class Plots(QFrame):
         self.held_s: float | None = None
         """The time at the right edge, unless the plots follow the newest reading."""
         self._pointer_s: float | None = None
-        self._turns = cycle(range(len(DETAILS)))
         self.score = Chart("Score", _SCORES, has_labels=True)
         self.details = [
             Chart(kind.capitalize(), scale, has_time=kind == DETAILS[-1])
             for kind, scale in zip(DETAILS, (_EVIDENCE, _SHARE, _DEVIATION, _SHARE), strict=True)
         ]
+        self._turns = cycle((self.score, *self.details[:2], self.score, *self.details[2:]))
         self.readout = theme.label(role="muted")
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         layout = QVBoxLayout(self)
@@ -121,13 +121,13 @@ class Plots(QFrame):
         rows = self.history.between(end_s - SPAN_S, end_s)
         rows = rows[:: -max(len(rows) // 225, 1)][::-1]
         times_s, bands = np.array([row.time_s for row in rows]) - end_s, _bands(rows, end_s)
-        if whole or turn % 2:
+        if whole or turn is self.score:
             self.score.draw(times_s, [line[1:] for line in self._score_lines(rows)], bands)
         for kind, chart in enumerate(self.details):
-            if whole or kind == turn:
+            if whole or turn is chart:
                 values = np.array([row.details[kind] for row in rows]).T
                 chart.draw(times_s, list(zip(values, self._stream_strokes(), strict=False)), bands)
-        if whole or turn == 0:
+        if whole or turn is self.details[1]:
             self._show_values()
 
     def _show_values(self) -> None:
