@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from streamauth.core.names import canonical
 from streamauth.core.results import Mode, Person, Result
-from streamauth.site.people import list_people, remove_person
+from streamauth.site.people import list_people, remove_person, rename_person
 from streamauth.site.site import Site
 
 if TYPE_CHECKING:
@@ -25,8 +25,12 @@ class Authenticator(Site):
         return list_people(self)
 
     def remove(self, name: str) -> None:
-        """Erase a person's templates, sample, PIN and account binding."""
+        """Erase a person's templates, sample, PIN, account binding, staff number and method."""
         remove_person(self, name)
+
+    def rename(self, old: str, new: str) -> None:
+        """Keep everything of a person, their lockouts too, under another name."""
+        rename_person(self, old, new)
 
     def erase(self, part: Literal["voices", "samples"], name: str | None = None) -> list[str]:
         """Erase that much of `name`, or of everyone, and keep the rest. Returns the names of those who had any."""

@@ -7,22 +7,26 @@ nothing in the environment is used but PAM's own description of the login.
 import argparse
 import os
 import pwd
+import re
 import sys
 from pathlib import Path
 
 from streamauth.core.errors import ServiceError
 from streamauth.service import seat
-from streamauth.service.protocol import DEFAULT_SOCKET, ask
+from streamauth.service.protocol import DEFAULT_SOCKET, Message, ask
 
 _REFUSED = 1
 _REMOTE_PROGRAMS = ("sshd", "dropbear", "mosh-server", "in.telnetd", "xrdp")
+_LIDS = Path("/proc/acpi/button/lid")
 
 
 def _options(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="streamauth.pam", add_help=False, allow_abbrev=False)
     parser.add_argument("--socket", default=DEFAULT_SOCKET)
     parser.add_argument("--owner", default="root")
-    parser.add_argument("--timeout", type=float, default=18)
+    parser.add_argument("--timeout", type=float, default=20)
+    parser.add_argument("--wait", type=float, default=1.4)
+    parser.add_argument("--docked", action="store_true")
     parser.add_argument("--desktop", action="store_true")
     parser.add_argument("--pin", choices=["second", "alone"])
     return parser.parse_args(arguments)
@@ -57,6 +61,22 @@ def _check_local(variables: dict[str, str], trust_desktop: bool) -> None:
         raise ServiceError("No face login: nothing proves that this request comes from this machine's own screen.")
 
 
+def _is_lid_closed() -> bool:
+    return any("closed" in state.read_text() for state in _LIDS.glob("*/state"))
+
+
+def _request(options: argparse.Namespace, account: str) -> Message | None:
+    """None if there is nothing to ask, and PAM should go on to the password."""
+    request: Message = {"action": "login", "account": account, "pam": os.getppid(), "wait_s": options.wait}
+    if options.pin:
+        # PAM's prompt is for the password too. That is no guess at the PIN, and never leaves this process.
+        typed = sys.stdin.buffer.read(512).partition(b"\0")[0].decode(errors="replace").strip()
+        if not re.fullmatch(r"\d{6,64}", typed):
+            return None
+        request |= {"pin": typed} | ({"action": "pin"} if options.pin == "alone" else {"needs_pin": True})
+    return None if request["action"] == "login" and not options.docked and _is_lid_closed() else request
+
+
 def _is_accepted(arguments: list[str]) -> bool:
     options, variables = _options(arguments), _pam_variables()
     if not sys.flags.isolated:
@@ -64,14 +84,14 @@ def _is_accepted(arguments: list[str]) -> bool:
     account = variables.get("PAM_USER")
     if variables.get("PAM_TYPE") != "auth" or not account:
         return False
+    if (request := _request(options, account)) is None:
+        return False
     _check_local(variables, options.desktop)
-    request = {"action": "pin" if options.pin == "alone" else "login", "account": account}
-    if options.pin:
-        request["pin"] = sys.stdin.buffer.read(512).partition(b"\0")[0].decode()
     owners = {0, pwd.getpwnam(options.owner).pw_uid}
     answer = ask(options.socket, owners, request, lambda text: print(text, flush=True), options.timeout)
     if answer.get("accepted") is not True:
-        print(answer.get("reason", "Refused."))
+        if reason := answer.get("reason", "Refused."):  # While it is switched off, there is none.
+            print(reason)
         return False
     _check_local(variables, options.desktop)  # The screen may have gone to another session meanwhile.
     return answer.get("account") == account

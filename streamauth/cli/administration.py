@@ -1,31 +1,20 @@
-"""``pin``, ``bind``, ``unlock``, ``audit``, ``export``, ``import``, ``init`` and ``key``.
+"""``pin``, ``method``, ``number``, ``bind``, ``unlock``, ``export``, ``import``, ``init`` and ``key``.
 
 They are the administrator's because only the store's owner can read its key.
 """
 
-import csv
-import json
-import sys
 from argparse import Namespace
-from dataclasses import asdict, astuple, fields
 
-from streamauth.cli.common import ask_service, authenticator, print_table, secret
+from streamauth.cli.common import ask_service, authenticator, existing, progress_bars, secret
 from streamauth.core.errors import SettingsError, StoreError
-from streamauth.core.names import as_cell, checked_name
+from streamauth.core.names import checked_name
+from streamauth.login.methods import set_method, set_number
 from streamauth.login.pins import set_pin
 from streamauth.service.accounts import bind_account
-from streamauth.store import Store
-from streamauth.store.audit import Entry
+from streamauth.site.people import list_people
 from streamauth.store.backup import export_people, import_people, names_to_export
-from streamauth.store.credentials import keypad_names_of
 from streamauth.store.rotation import rotate_key
 from streamauth.store.spellings import stored_names
-
-
-def _existing(store: Store) -> Store:
-    if not store.database.exists():
-        raise StoreError(f"There is no store at {store.database.backend.name}. Check STREAMAUTH_HOME and --store.")
-    return store
 
 
 def pin(options: Namespace) -> int:
@@ -37,7 +26,7 @@ def pin(options: Namespace) -> int:
     site.store.people.check_name(name := checked_name(options.name))
     set_pin(site.store, name, secret("New PIN", twice=True))
     whose = name if site.store.people.ids(name) else f"{name}, who is not enrolled"
-    typed = keypad_names_of(site.store.credentials.everyone())[name]
+    typed = site.store.credentials.keypad_name(name)
     print(f"Set the PIN of {whose}. At a kiosk's keypad they type: {typed}")
     return 0
 
@@ -53,51 +42,55 @@ def bind(options: Namespace) -> int:
     return 0
 
 
-def unlock(options: Namespace) -> int:
-    site = authenticator(options)
-    if options.name is None:
-        _existing(site.store).counters.unlock_kiosk()
-        print("Unlocked this kiosk.")
-    else:
-        held = site.store.credentials.of(name := site.known_name(options.name))
-        site.store.counters.unlock(name, held.account if held else None)
-        print(f"Unlocked {name}.")
+def method(options: Namespace) -> int:
+    site, chosen = authenticator(options), None if options.method == "site" else options.method
+    set_method(site, name := checked_name(options.name), chosen, options.with_pin)
+    (person,) = list_people(site, name)
+    way = chosen or "the site's method"
+    print(f"{name} now logs in by {way}{', and then their PIN' * person.needs_pin}.")
+    if (person.needs_pin or chosen == "pin") and not person.has_pin:
+        print("They have no PIN yet. Set one with 'streamauth pin'.")
+    if chosen != "pin" and (person.needs_enrolment or not person.enrolled_at):
+        print("They must enrol again, with --replace." if person.enrolled_at else "They are not enrolled yet.")
     return 0
 
 
-def audit(options: Namespace) -> int:
-    store = authenticator(options).store
-    if options.keep_days:
-        store.audit.keep(options.keep_days)
-        print(f"The store now keeps its audit log for {options.keep_days} days.")
-    if options.prune:
-        print(f"Erased {_existing(store).audit.prune()} entries.")
-    if options.keep_days or options.prune:
-        return 0
-    entries = list(store.audit.entries())
-    header = [field.name for field in fields(Entry)]
-    if options.json:
-        print(json.dumps([asdict(entry) for entry in entries]))
-    elif options.csv:
-        csv.writer(sys.stdout, lineterminator="\n").writerows([header, *(map(as_cell, astuple(e)) for e in entries)])
+def number(options: Namespace) -> int:
+    if (options.number is None) != options.clear:
+        raise SettingsError("Give either a number or --clear.")
+    set_number(authenticator(options), options.name, options.number)
+    print(f"{options.name} has {f'the staff number {options.number}' if options.number else 'no staff number'}.")
+    return 0
+
+
+def unlock(options: Namespace) -> int:
+    site = authenticator(options)
+    if options.name is None:
+        existing(site.store).counters.unlock_kiosk(options.kiosk or site.store.audit.kiosk)
+        print(f"Unlocked {options.kiosk or 'this kiosk'}.")
+    elif options.kiosk:
+        raise SettingsError("Give either a name or --kiosk.")
     else:
-        print_table([name.capitalize() for name in header], map(astuple, entries))
+        site.store.counters.unlock(name := site.known_name(options.name))
+        print(f"Unlocked {name}.")
     return 0
 
 
 def export(options: Namespace) -> int:
     store = authenticator(options).store
     names_to_export(store.database)  # Before anyone types a passphrase.
-    count = export_people(store.database, store.audit, options.file, secret("Passphrase", twice=True))
+    passphrase = secret("Passphrase", twice=True)
+    with progress_bars() as progress:
+        count = export_people(store.database, store.audit, options.file, passphrase, progress)
     print(f"Exported {count} to {options.file}.")
     return 0
 
 
 def import_(options: Namespace) -> int:
-    store = authenticator(options).store
-    print(
-        f"Imported {import_people(store.database, store.audit, options.file, secret('Passphrase'), options.replace)}."
-    )
+    store, passphrase = authenticator(options).store, secret("Passphrase")
+    with progress_bars() as progress:
+        count = import_people(store.database, store.audit, options.file, passphrase, options.replace, progress)
+    print(f"Imported {count}.")
     return 0
 
 
@@ -112,9 +105,10 @@ def init(options: Namespace) -> int:
 
 
 def key(options: Namespace) -> int:
-    store = _existing(authenticator(options).store)
+    store = existing(authenticator(options).store)
     if options.action == "rotate":
-        rotate_key(store.database, store.audit)
+        with progress_bars() as progress:
+            rotate_key(store.database, store.audit, progress)
         print(f"The store is now sealed under the last key in {store.database.keys.path}. Back that file up.")
     else:
         store.audit.note("add key")

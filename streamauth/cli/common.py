@@ -6,13 +6,16 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import Any
 
 from streamauth.api import Authenticator
-from streamauth.core.errors import SettingsError
+from streamauth.core.errors import SettingsError, StoreError
 from streamauth.core.names import printable
+from streamauth.store import Store
 
 _OVERRIDES = ("preset", "streams", "fusion", "models", "camera", "microphone", "store")
+_ROWS_AT_ONCE = 5000
 
 
 def overrides(options: Namespace) -> dict[str, Any]:
@@ -21,6 +24,12 @@ def overrides(options: Namespace) -> dict[str, Any]:
 
 def authenticator(options: Namespace) -> Authenticator:
     return Authenticator(**overrides(options))
+
+
+def existing(store: Store) -> Store:
+    if not store.database.exists():
+        raise StoreError(f"There is no store at {store.database.backend.name}. Check STREAMAUTH_HOME and --store.")
+    return store
 
 
 def agrees(question: str) -> bool:
@@ -46,15 +55,18 @@ def ask_service(options: Namespace, request: dict[str, Any], limit_s: float) -> 
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Aligned columns that are never cut or wrapped, so a name can be copied from them."""
+    """Aligned columns that are never cut or wrapped, so a name can be copied. A long table widens as it goes."""
     from rich.cells import cell_len
 
-    lines = [[printable(cell) for cell in line] for line in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print(
-            "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)).rstrip()
-        )
+    remaining, widths = chain([header], rows), [0] * len(header)
+    while lines := [list(map(printable, line)) for line in islice(remaining, _ROWS_AT_ONCE)]:
+        columns = []
+        for n, column in enumerate(zip(*lines, strict=True)):
+            sizes = {cell: len(cell) if cell.isascii() else cell_len(cell) for cell in set(column)}
+            widths[n] = max(widths[n], *sizes.values())
+            padded = {cell: cell + " " * (widths[n] - size) for cell, size in sizes.items()}
+            columns.append(map(padded.__getitem__, column))
+        print("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""``login``, ``kiosk`` and ``serve``."""
+"""``login``, ``kiosk``, ``serve`` and ``pam``."""
 
 import getpass
 import json
@@ -13,8 +13,10 @@ from typing import Any
 
 from streamauth.cli.common import ask_service, authenticator, secret
 from streamauth.core.errors import DeviceError, SettingsError
+from streamauth.login.claims import by_name
 from streamauth.login.login import Login
-from streamauth.login.prompt import Narrator
+from streamauth.login.narrator import Narrator
+from streamauth.login.upkeep import Upkeep
 from streamauth.service.protocol import check_linux
 from streamauth.ui.qt.display import has_display
 
@@ -45,9 +47,10 @@ def _here(options: Namespace) -> dict[str, Any]:
 
     show = Narrator(lambda text: print(text, end="\n" * bool(text), file=sys.stderr, flush=True)).login
     # An unknown name or a missing device is reported before the seconds that warming up takes.
-    attempt.site.engine(options.name)
-    attempt.source()
-    attempt.warm_up(options.name)
+    if by_name(attempt.site.store, options.name).method != "pin":
+        attempt.site.engine(options.name)
+        attempt.source()
+        attempt.warm_up(options.name)
     return attempt.run(options.name, show, partial(secret, "PIN")).for_login()
 
 
@@ -72,7 +75,20 @@ def serve(options: Namespace) -> int:
     check_linux()
     from streamauth.service.server import Service
 
-    with Service(Login(authenticator(options)), Path(options.socket)) as service:
+    logins = Login(authenticator(options))
+    with Service(logins, Path(options.socket)) as service, Upkeep(logins, is_kiosk=False):
         logging.getLogger("streamauth").info("Listening on %s", options.socket)
         service.serve_forever()
     return 1
+
+
+def pam(options: Namespace) -> int:
+    on = {"on": True, "off": False, "status": None}[options.state]
+    answer = ask_service(options, {"action": "switch", "account": options.user, "on": on}, 10)
+    if account := answer["account"]:
+        print(f"Face login is {'off' if account in answer['off_for'] else 'on'} for {account}.")
+    if not account or not answer["machine"]:
+        print(f"Face login is {'on' if answer['machine'] else 'off'} for this machine.")
+    if not account and answer["off_for"]:
+        print(f"It is off for: {', '.join(answer['off_for'])}.")
+    return 0

@@ -1,22 +1,29 @@
-"""``enroll``, ``list``, ``remove`` and ``erase``."""
+"""``enroll``, ``list``, ``rename``, ``remove`` and ``erase``."""
 
 import json
 import sys
 from argparse import Namespace
+from collections import Counter
 from dataclasses import asdict
 
 from streamauth.api import Authenticator
-from streamauth.cli.common import agrees, ask_service, authenticator, print_table
+from streamauth.cli.common import agrees, ask_service, authenticator, print_table, progress_bars
 from streamauth.core.errors import EnrolmentError, SettingsError
 from streamauth.core.guidance import MODELS_ADVICE, MODELS_GAIN, MODELS_OFFER, PASSAGE, WITHOUT_MODELS, consent_text
+from streamauth.core.names import canonical, printable
 from streamauth.core.results import Person
 from streamauth.enrolment.saving import check_enrolment
 from streamauth.ui.qt.display import has_display
 
 _READ_ALOUD = f"\nFace the camera and read this aloud:\n\n{PASSAGE}\n"
+_KEEP_LOOKING = "\nFace the camera, and move your head a little. You need not speak.\n"
 
 
 def enroll(options: Namespace) -> int:
+    if options.manifest:
+        return _enroll_staff(options)
+    if options.name is None:
+        raise SettingsError("Give a name, or a staff list with --manifest.")
     if options.service:
         return _enroll_through_service(options)
     site = authenticator(options)
@@ -30,6 +37,28 @@ def enroll(options: Namespace) -> int:
     if should_hint:
         print(MODELS_ADVICE)
     return 0
+
+
+def _enroll_staff(options: Namespace) -> int:
+    from streamauth.admin.staff import enroll_staff, read_staff
+
+    if options.name is not None or options.service or options.mode == "add":
+        raise SettingsError("--manifest takes no name, and neither --add nor --service.")
+    site, staff, states = authenticator(options), read_staff(options.manifest), Counter[str]()
+    should_hint = site.should_offer_models()
+    with progress_bars() as progress:
+        progress("Enrolling", 0, len(staff))
+        for name, state, flaws in enroll_staff(site, staff, options.mode == "replace", options.twin):
+            states[state] += 1
+            progress("Enrolling", states.total(), len(staff))
+            for flaw in flaws:
+                print(printable(f"{options.manifest}, {flaw} Left out: {name!r}."), file=sys.stderr)
+            if not sys.stderr.isatty():  # Where there is no bar to see.
+                print(printable(f"{states.total()}/{len(staff)} {name}: {state}"), file=sys.stderr)
+    print(f"Enrolled {states['enrolled']}. Already here: {states['unchanged']}. Failed: {states['failed']}.")
+    if should_hint:
+        print(MODELS_ADVICE)
+    return 2 if states["failed"] else 0
 
 
 def _ask_consent(keep_samples: bool) -> None:
@@ -67,7 +96,7 @@ def _live(site: Authenticator, options: Namespace) -> Person:
             download(site)
         except SettingsError as error:
             print(f"{error} {WITHOUT_MODELS}", file=sys.stderr)
-    print(_READ_ALOUD, file=sys.stderr)
+    print(_KEEP_LOOKING if site.store.people.is_face_only(canonical(options.name)) else _READ_ALOUD, file=sys.stderr)
     with TerminalView() as view:
         return site.enroll(options.name, mode=options.mode, twin=options.twin, watch=view.show)
 
@@ -80,7 +109,8 @@ def list_people(options: Namespace) -> int:
     if options.json:
         print(json.dumps([asdict(person) for person in people]))
     elif people:
-        print_table(("Name", "Enrolled", "Faces", "Speech", "PIN", "Keypad", "Account", "State"), map(_row, people))
+        header = ("Name", "Enrolled", "Faces", "Speech", "PIN", "Keypad", "Account", "Number", "Method", "State")
+        print_table(header, map(_row, people))
     else:
         print("Nobody is enrolled. Run 'streamauth enroll NAME'.", file=sys.stderr)
     return 0
@@ -88,7 +118,7 @@ def list_people(options: Namespace) -> int:
 
 def _row(person: Person) -> tuple[str, ...]:
     state = "needs to enrol again" if person.needs_enrolment else "ready" if person.has_sample else "ready, no sample"
-    state = state if person.enrolled_at else "PIN only"
+    state = state if person.enrolled_at else "PIN only" if person.has_pin else "not enrolled"
     if person.damaged:
         is_mendable = person.damaged == "templates" and not person.needs_enrolment
         state = f"damaged {person.damaged}; {'rebuilt at the next attempt' if is_mendable else state}"
@@ -97,7 +127,20 @@ def _row(person: Person) -> tuple[str, ...]:
         if person.enrolled_at
         else ("",) * 3
     )
-    return person.name, *facts, "yes" * person.has_pin, person.keypad_name or "", person.account or "", state
+    method = " + ".join(filter(None, [person.method or "site" * person.needs_pin, "PIN" * person.needs_pin]))
+    ways = (person.keypad_name or "", person.account or "", person.number or "", method)
+    return person.name, *facts, "yes" * person.has_pin, *ways, state
+
+
+def rename(options: Namespace) -> int:
+    site = authenticator(options)
+    site.rename(options.old, options.new)
+    held = site.store.credentials.of(name := canonical(options.new))
+    typed = (
+        f" At a kiosk's keypad they type: {site.store.credentials.keypad_name(name)}" if held and held.pin_hash else ""
+    )
+    print(f"Renamed {options.old} to {name}.{typed}")
+    return 0
 
 
 def remove(options: Namespace) -> int:

@@ -35,3 +35,6 @@ def consent_text(keep_samples: bool) -> str:
         "All of it is encrypted, and goes nowhere but this site's own store. "
         "No picture or sound is kept when you are checked later. Removing your name erases it."
     )
+
+
+TURN_CUES = {"ahead": "Face the camera", "left": "Turn your head to your left", "right": "Turn your head to your right"}

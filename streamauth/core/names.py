@@ -3,7 +3,7 @@
 import hashlib
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from anyascii import anyascii
@@ -39,21 +39,25 @@ def keypad_letters(text: str) -> str:
     return "".join(c for c in anyascii(folded(text)).lower() if c.isalnum())
 
 
-def _numbered(name: str) -> str:
+def numbered_name(name: str) -> str:
     return f"{keypad_letters(name)}{int.from_bytes(hashlib.sha256(name.encode()).digest()) % 10**6:06}"
+
+
+def plain_number(number: str) -> str:
+    """A staff number as it is compared. Badge readers pad with zeros."""
+    return keypad_letters(number[: 4 * MAX_NAME_LENGTH]).lstrip("0") or "0"
 
 
 def keypad_spellings(name: str, account: str | None) -> set[str]:
     """All that reaches this person at the keypad. The one that ends in a number is theirs alone."""
-    return {keypad_letters(name), _numbered(name), keypad_letters(account or name)}
+    return {keypad_letters(name), numbered_name(name), keypad_letters(account or name)}
 
 
-def keypad_names(accounts: Mapping[str, str | None]) -> dict[str, str]:
-    """For each of those with a PIN, given with their accounts, the shortest spelling that reaches nobody else."""
-    uses = Counter(spelling for name, account in accounts.items() for spelling in keypad_spellings(name, account))
-    return {
-        name: plain if (plain := keypad_letters(name)) and uses[plain] == 1 else _numbered(name) for name in accounts
-    }
+def keypad_names(spellings: Mapping[str, Collection[str]]) -> dict[str, str]:
+    """For each of those with a PIN, given with their spellings, the shortest of their name that reaches nobody else."""
+    uses = Counter(spelling for own in spellings.values() for spelling in own)
+    plain = {name: keypad_letters(name) for name in spellings}
+    return {name: plain[name] if plain[name] and uses[plain[name]] == 1 else numbered_name(name) for name in spellings}
 
 
 def checked_name(name: str) -> str:
@@ -74,6 +78,8 @@ def as_cell(text: str) -> str:
 
 def printable(text: str) -> str:
     """Keeps it on one line, and from steering a terminal."""
+    if text.isprintable():
+        return text
     return "".join(repr(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") else c for c in text)
 
 

@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from streamauth.core.methods import Method
 from streamauth.core.reasons import MISMATCHES, Reason
 
 Mode = Literal["new", "add", "replace"]
 """What an enrolment does to one that is there."""
-_TELLING = {*MISMATCHES, Reason.UNSURE, Reason.AMBIGUOUS}
+_TELLING = {*MISMATCHES, Reason.UNSURE, Reason.AMBIGUOUS, Reason.OTHER_METHOD}
 
 
 @dataclass(frozen=True)
@@ -77,3 +78,9 @@ class Person:
     """What of theirs is damaged in the store: ``templates``, ``PIN and account``, or both with a comma between."""
     keypad_name: str | None = None
     """What reaches them, and nobody else, at the kiosk's keypad. None without a PIN."""
+    number: str | None = None
+    """Their staff number."""
+    method: Method | None = None
+    """None for the site's own."""
+    needs_pin: bool = False
+    """Whether they in particular need the PIN as a second factor."""

@@ -38,7 +38,11 @@ class Settings(BaseModel):
     phrase_slots: list[list[str]] = Field(default=[list("0123456789")] * 6, min_length=3, max_length=12)
     kiosk_name: str | None = Field(default=None, min_length=1, max_length=200)
     kiosk_command: list[str] | None = Field(default=None, min_length=1)
+    kiosk_language: str | None = Field(default=None, pattern=r"^[a-z]{2,3}(_[A-Z]{2})?$")
     audit_days: int | None = Field(default=None, ge=1, le=3650)
+    offline_hours: float | None = Field(default=None, gt=0, le=720)
+    event_command: list[str] | None = Field(default=None, min_length=1)
+    event_webhook: str | None = Field(default=None, pattern=r"^https?://[^\s/@]+(/\S*)?$")
 
     @property
     def stream_names(self) -> list[str]:

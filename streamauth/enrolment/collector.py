@@ -51,9 +51,9 @@ class _Portrait(NamedTuple):
 
 
 class Collector:
-    def __init__(self, detector: Detector | None = None, guided: bool = False) -> None:
+    def __init__(self, detector: Detector | None = None, guided: bool = False, wants_speech: bool = True) -> None:
         """A `guided` enrolment starts again when another face appears, and takes no sound while the face is unseen."""
-        self._detector, self._guided = detector, guided
+        self._detector, self._guided, self._wants_speech = detector, guided, wants_speech
         self._sources: list[tuple[str, int]] = []  # Each one's name, and where its sound starts.
         self._clear()
         self.next_source()
@@ -83,11 +83,13 @@ class Collector:
             advice = scene.picture_trouble or self._take_face(moment)
             if moment.sound is not None and not (self._guided and scene.picture_trouble):
                 self._take_sound(moment.sound)
-            advice = Reason.DEVICE if scene.fault else advice or scene.sound_trouble or self._sound_advice()
+            if self._wants_speech:
+                advice = advice or scene.sound_trouble or self._sound_advice()
+            advice = Reason.DEVICE if scene.fault else advice
             if advice:
                 self._troubles[advice] += 1
             face, voice = min(self._face_s / _GUIDED_FACE_S, 1), min(self._speech_s / _GUIDED_SPEECH_S, 1)
-            yield (progress := Progress(scene, face, voice, advice))
+            yield (progress := Progress(scene, face, voice if self._wants_speech else 1, advice))
             if self._guided and progress.is_complete:
                 return self.sample()
         return None

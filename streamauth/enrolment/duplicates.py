@@ -1,47 +1,50 @@
 """Holds a new sample against the people in the store, before it is saved."""
 
-from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from streamauth.core.errors import EnrolmentError
 from streamauth.engine.decision import Policy
-from streamauth.engine.gallery import Gallery
 from streamauth.enrolment.identity import already_enrolled, check_one_person, mismatch
+from streamauth.site.galleries import Galleries
 from streamauth.site.templates import TemplateStore
-from streamauth.store.people import People, Record
-from streamauth.streams.base import Stream
+from streamauth.store.people import Census, Record
 from streamauth.streams.sample import Sample
 
 
 class DuplicateCheck:
-    def __init__(self, people: People, streams: Sequence[Stream], policy: Policy) -> None:
-        self._templates, self._streams, self._policy = TemplateStore(people, streams), streams, policy
+    def __init__(self, templates: TemplateStore, galleries: Galleries, policy: Policy, is_face_only: bool) -> None:
+        """`is_face_only` is said of the person in the sample."""
+        self._galleries, self._policy, self._is_face_only = galleries, policy, is_face_only
+        self._streams = templates.streams_for(is_face_only)
 
-    def vet(self, sample: Sample, existing: Record | None, is_addition: bool, twin: bool) -> bool:
-        """Raises if the sample must not be saved. Returns whether it is of the `existing` person."""
+    def is_same(self, sample: Sample, existing: Record | None, is_addition: bool) -> bool:
+        """Whether it is of the `existing` person. Raises if it is of two people, or is an addition of another."""
         check_one_person(sample, self._streams)
         if existing and is_addition:
-            if what := self._mismatch(sample, existing):
+            if what := mismatch(sample, self._galleries.of(existing)):
                 raise EnrolmentError(
                     f"The {what} did not match {existing.name!r}, so nothing was added. If it is them, record face and "
                     "voice together, for longer and in better conditions, or use --replace."
                 )
             return True
         with suppress(EnrolmentError):  # With nothing left to compare with, it could be anybody.
-            if existing and not self._mismatch(sample, existing):
-                return True
-        if not twin:
-            self._check_is_new(sample, existing)
+            return bool(existing and not mismatch(sample, self._galleries.of(existing)))
         return False
 
-    def _mismatch(self, sample: Sample, existing: Record) -> str | None:
-        return mismatch(sample, Gallery(self._streams, self._templates.load(existing)))
-
-    def _check_is_new(self, sample: Sample, replaced: Record | None) -> None:
-        others = self._templates.load(None)
-        others.pop(replaced.name if replaced else "", None)
-        if name := already_enrolled(sample, Gallery(self._streams, others), self._policy):
-            raise EnrolmentError(
-                f"This person matches {name!r}, who is already enrolled. Add to that name, or remove it first. "
-                "If this is their twin, enrol with --twin."
-            )
+    def check_is_new(self, sample: Sample, replaced: Record | None, census: Census) -> None:
+        """Where either of two people has no voice to match, the faces decide."""
+        if replaced:
+            census = census._replace(ids={name: each for name, each in census.ids.items() if name != replaced.name})
+        by_face = replace(self._policy, match_voice=False)
+        groups = (
+            [(self._galleries.every_face(census), by_face)]
+            if self._is_face_only
+            else [(self._galleries.usual(census), self._policy), (self._galleries.face_only(census), by_face)]
+        )
+        for gallery, policy in groups:
+            if name := already_enrolled(sample, gallery, policy):
+                raise EnrolmentError(
+                    f"This person matches {name!r}, who is already enrolled. Add to that name, or remove it first. "
+                    "If this is their twin, enrol with --twin."
+                )

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from streamauth.core.errors import EnrolmentError, SettingsError
+from streamauth.site.people import forget_erased
 from streamauth.site.samples import sample_from_bytes, sample_to_bytes
 from streamauth.site.site import Site
 from streamauth.site.templates import TemplateStore
@@ -12,17 +13,18 @@ from streamauth.store.people import People, Record
 
 def erase(site: Site, part: str, name: str | None = None) -> list[str]:
     """Erase that much of `name`, or of everyone, and keep the rest. Returns the names of those who had any."""
-
     site.refresh()
     if part not in ("voices", "samples"):
         raise SettingsError(f"What can be erased is 'voices' or 'samples', not {part!r}.")
-    if part == "voices" and site.settings.match_voice:
-        raise SettingsError("Logins here need the voice. Set match_voice = false before you erase voices.")
     records = site.store.people.records() if name is None else [site.record(name)]
+    if part == "voices" and site.settings.match_voice and not all(record.is_face_only for record in records):
+        raise SettingsError(
+            "Logins here need the voice. First set match_voice = false, or give the person a method without it."
+        )
     records = [r for r in records if (has_voice(site.templates, r) if part == "voices" else r.has_sample)]
     for record in records:
         (erase_voice if part == "voices" else erase_sample)(site.store.people, site.templates, record)
-    site.drop_galleries()
+    forget_erased(site)
     if records:
         site.store.database.scrub()
     return [record.name for record in records]

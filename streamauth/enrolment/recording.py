@@ -7,6 +7,7 @@ from os import PathLike
 
 from streamauth.capture.recording import Recording
 from streamauth.core.errors import EnrolmentError
+from streamauth.core.names import canonical
 from streamauth.core.reasons import Reason
 from streamauth.core.results import Mode, Person
 from streamauth.engine.loop import Limits, Source, finish, run
@@ -31,7 +32,7 @@ def enroll(
     """With no `files`, from the devices."""
     check_enrolment(site, name, mode)
     if files is None:
-        sample = guided_sample(site.devices(), site.pipeline.detector, watch)
+        sample = guided_sample(site.devices(), guided_collector(site, name), watch)
     else:
         sample = sample_from_files([Recording(path, hurried=True) for path in files], site.pipeline.detector)
     return enroll_sample(site, name, sample, mode, twin)
@@ -56,9 +57,13 @@ def sample_from_files(recordings: Sequence[Recording], detector: Detector | None
     return collector.sample()
 
 
-def guided_sample(source: Source, detector: Detector | None, watch: Callable[[Progress], None] | None) -> Sample:
+def guided_collector(site: Site, name: str) -> Collector:
+    """It asks no speech of someone whose method matches no voice."""
+    return Collector(site.pipeline.detector, True, not site.store.people.is_face_only(canonical(name)))
+
+
+def guided_sample(source: Source, collector: Collector, watch: Callable[[Progress], None] | None) -> Sample:
     """Watch and listen until there is enough."""
-    collector = Collector(detector, guided=True)
     if sample := finish(run(source, collector, Limits(GUIDED_LIMIT_S, fault_s=math.inf)), watch):
         return sample
     trouble = collector.main_trouble(set(Reason))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from streamauth.core.errors import EnrolmentError
@@ -10,11 +11,13 @@ from streamauth.core.names import canonical, checked_name
 from streamauth.core.results import Mode, Person
 from streamauth.site.people import list_people
 from streamauth.site.site import Site
-from streamauth.store.people import Record
+from streamauth.store.people import OvertakenError, Record
 
 if TYPE_CHECKING:
     from streamauth.enrolment.duplicates import DuplicateCheck
     from streamauth.streams.sample import Sample
+
+_MOST_TRIES = 20
 
 
 def check_enrolment(site: Site, name: str, mode: Mode) -> Record | None:
@@ -37,17 +40,27 @@ def enroll_sample(site: Site, name: str, sample: Sample, mode: Mode, twin: bool 
 
     site.refresh()
     existing, name = check_enrolment(site, name, mode), canonical(name)
-    if not site.settings.match_voice:
+    is_face_only = site.store.people.is_face_only(name)
+    if is_face_only or not site.settings.match_voice:
         sample = sample.without_speech()
-    is_same = _duplicate_check(site).vet(sample, existing, mode == "add", twin)
+    check = _duplicate_check(site, is_face_only)
+    is_same = check.is_same(sample, existing, mode == "add")
     if existing and mode == "add":
         sample = merged(site.templates.sample(existing), sample)
     held = site.store.credentials.of(name) if existing and not is_same else None
-    Library(site.home, site.settings).add(site.pipeline.models)
-    site.templates.save(name, sample, site.settings.keep_samples, existing, is_same or not existing, mode == "add")
-    if held:
+    keep, inherits = site.settings.keep_samples, is_same or not existing
+    for tries_left in reversed(range(_MOST_TRIES)):
+        census = None if is_same or twin else site.census()
+        if census is not None:
+            check.check_is_new(sample, existing, census)
+        Library(site.home, site.settings).add(site.pipeline.models)
+        # Comparing takes too long for a transaction, so the one that saves makes sure that nobody has come since.
+        with suppress(*[OvertakenError] * bool(tries_left)):
+            site.templates.save(name, sample, keep, existing, inherits, mode == "add", census and census.ids)
+            break
+    if held and (held.pin_hash or held.account or held.number):
         logging.getLogger("streamauth").warning(
-            "This was not recognised as the earlier %r, whose PIN and account are therefore erased.", name
+            "This was not recognised as the earlier %r, whose PIN, account and number are therefore erased.", name
         )
     site.note_files_in_use()
     if mode == "add" and not site.settings.keep_samples:
@@ -57,11 +70,15 @@ def enroll_sample(site: Site, name: str, sample: Sample, mode: Mode, twin: bool 
     return list_people(site, name)[0]
 
 
-def _duplicate_check(site: Site) -> DuplicateCheck:
+def _duplicate_check(site: Site, is_face_only: bool) -> DuplicateCheck:
     from streamauth.enrolment.duplicates import DuplicateCheck
     from streamauth.loading.catalog import chosen_pipeline, chosen_policy
+    from streamauth.site.galleries import Galleries
+    from streamauth.site.templates import TemplateStore
 
     # The default streams decide, since the sample outlasts any choice of weaker ones.
     usual = site.settings.model_copy(update={"preset": "default", "streams": None})
-    pipeline = site.pipeline if usual == site.settings else chosen_pipeline(usual, site.home)
-    return DuplicateCheck(site.store.people, pipeline.streams, chosen_policy(usual))
+    if usual == site.settings:
+        return DuplicateCheck(site.templates, site.galleries, chosen_policy(usual), is_face_only)
+    templates = TemplateStore(site.store.people, chosen_pipeline(usual, site.home).streams)
+    return DuplicateCheck(templates, Galleries(templates, None), chosen_policy(usual), is_face_only)

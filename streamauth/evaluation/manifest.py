@@ -3,6 +3,7 @@
 import csv
 import io
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,8 +34,8 @@ class Manifest:
         return parts[0], parts[-1]
 
 
-def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
-    """Numbered rows, from the first line on that names the columns."""
+def read_rows(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
+    """Numbered rows, from the first line on that names the columns, less any that name them again."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise SettingsError(f"{path} is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
@@ -47,17 +48,19 @@ def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
         for delimiter in ",;\t|":
             reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
             for header in ([cell.strip().lower() for cell in row] for row in reader):
-                if all(header.count(column) == 1 for column in _COLUMNS):
+                if all(header.count(column) == 1 for column in columns):
                     rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
-                    return [(line, dict(zip(header, row, strict=False))) for line, row in rows if any(row)]
+                    named = [(line, dict(zip(header, row, strict=False))) for line, row in rows if any(row)]
+                    return [(line, row) for line, row in named if any(row.get(c, "").lower() != c for c in columns)]
                 if reader.line_num > 20:
                     break
     except csv.Error as error:
         raise SettingsError(f"{path} is not a table: {error}.") from error
-    raise SettingsError(f"{path} needs a header that names the columns person, role and file, once each.")
+    wanted = f"{', '.join(columns[:-1])} and {columns[-1]}"
+    raise SettingsError(f"{path} needs a header that names the columns {wanted}, once each.")
 
 
-def _located(folder: Path, file: str) -> Path | None:
+def located(folder: Path, file: str) -> Path | None:
     """Manifests travel between systems, which differ in their separators and in how they encode accents."""
     spellings = [file, *(unicodedata.normalize(form, file.replace("\\", "/")) for form in ("NFC", "NFD"))]
     try:
@@ -69,21 +72,19 @@ def _located(folder: Path, file: str) -> Path | None:
 def read_manifest(path: Path) -> Manifest:
     enrolments: dict[str, list[Path]] = {}
     probes: dict[str, Entry] = {}
-    for line, row in _rows(path):
+    for line, row in read_rows(path, _COLUMNS):
         person, role, file = (row.get(column, "") for column in _COLUMNS)
         where = f"{path}, line {line}"
-        if (person.lower(), role.lower(), file.lower()) == _COLUMNS:
-            continue
         if role.lower() not in _ROLES:
             raise SettingsError(f"{where}: the role is {role!r}, and must be enroll or probe.")
-        if (located := _located(path.parent, file)) is None:
+        if (found := located(path.parent, file)) is None:
             raise SettingsError(f"{where}: there is no file {file!r} in {path.parent.resolve()}.")
         try:
-            entry = Entry(checked_name(person), file, located)
+            entry = Entry(checked_name(person), file, found)
         except EnrolmentError as error:
             raise SettingsError(f"{where}: {error}") from error
         if _ROLES[role.lower()] == "enroll":
-            enrolments[entry.person] = list(dict.fromkeys([*enrolments.get(entry.person, []), located]))
+            enrolments[entry.person] = list(dict.fromkeys([*enrolments.get(entry.person, []), found]))
         elif probes.setdefault(file, entry) != entry:
             raise SettingsError(f"{where}: {file!r} is already a probe of {probes[file].person!r}.")
     if not enrolments or not probes:

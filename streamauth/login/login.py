@@ -1,47 +1,37 @@
-"""A login: a fresh phrase, a deadline, liveness, lockout, an optional PIN, and an entry in the audit log."""
+"""A login: a fresh challenge, a deadline, lockout, an optional PIN, an entry in the audit log, and an event."""
 
 from __future__ import annotations
 
+import logging
+import math
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from streamauth.core import clock
-from streamauth.core.errors import DeviceError
-from streamauth.core.names import canonical
+from streamauth.core.causes import cause_of
+from streamauth.core.errors import DeviceError, StoreError
 from streamauth.core.reasons import Reason
 from streamauth.core.results import Result
+from streamauth.login.claims import Claim, by_name
+from streamauth.login.events import Events
 from streamauth.login.pin_attempt import try_pin
 from streamauth.login.prompt import Prompt
-from streamauth.login.refusals import Start, refusal, turned_away
+from streamauth.login.refusals import USUAL, Ended, Start, Terms, refusal
 from streamauth.site.site import Site
-from streamauth.store.counters import Outcome, Subject, Ticket, clear_pin_counts, reserve, settle
-from streamauth.store.credentials import read_credential
-from streamauth.store.database import Transaction
-from streamauth.store.people import enrolment_id
+from streamauth.store.database import OutageError, Transaction
 
 if TYPE_CHECKING:
     from streamauth.core.chunks import Batch
     from streamauth.engine.loop import Source
-    from streamauth.liveness.challenge import Challenge
+    from streamauth.liveness.turns import Turn
     from streamauth.liveness.words import WordChecker
     from streamauth.loading.catalog import Pipeline
+    from streamauth.login.look import Attempt
 
 _PIN_S = 120.0
-
-
-@dataclass(frozen=True)
-class _Look:
-    """What a match rests on, all of which must still hold at the moment of granting."""
-
-    start: Start
-    ids: dict[str, str]
-
-    def objection(self, transaction: Transaction, person: str) -> Reason | None:
-        if self.start.is_before_suspend:
-            return Reason.INTERRUPTED
-        return None if person in self.ids and enrolment_id(transaction, person) == self.ids[person] else Reason.UNKNOWN
+COPY_EVERY_S = 15.0
 
 
 class Login:
@@ -50,13 +40,19 @@ class Login:
         site: Site | None = None,
         phrases: Callable[[], str] | None = None,
         devices: Callable[[], Source] | None = None,
+        turns: Callable[[], list[Turn]] | None = None,
     ) -> None:
-        """`phrases` and `devices` are for tests and simulations. No flag, setting or variable reaches them."""
+        """`phrases`, `devices` and `turns` are for tests and simulations. No flag, setting or variable reaches them."""
         self.site = site or Site()
-        self._given_phrases, self._devices = phrases, devices
+        self.site.allow_offline()
+        self.events = Events(self.site)
+        self.has_upkeep = False
+        """Whether another thread sees to the offline copy."""
+        self._given_phrases, self._devices, self._given_turns = phrases, devices, turns
         self._phrases: tuple[WordChecker, Callable[[], str]] | None = None
         self._warm_pipeline: Pipeline | None = None
-        self._awaiting_pin: tuple[Result, Result, _Look, float] | None = None
+        self._awaiting_pin: tuple[Result, Attempt, float] | None = None
+        self._copied_s = -math.inf
 
     def _phrase_source(self) -> Callable[[], str]:
         from streamauth.login.phrases import RandomPhrases
@@ -81,107 +77,118 @@ class Login:
         if self._warm_pipeline is not None and self._warm_pipeline is not self.site.pipeline:
             self.warm_up()
 
-    def source(self) -> Source:
-        from streamauth.capture.live import checked_source
+    def update_copy(self) -> None:
+        """Bring the offline copy up to date, if there is one and that is due."""
+        if clock.now_s() - self._copied_s >= COPY_EVERY_S:
+            self._copied_s = clock.now_s()
+            self.site.store.update_copy()
 
-        return self._devices() if self._devices else checked_source(self.site.settings)
+    def _see_to_copy(self) -> None:
+        if self.has_upkeep:
+            return
+        try:
+            self.update_copy()
+        except OutageError:
+            pass
+        except StoreError as error:
+            logging.getLogger("streamauth").warning("The offline copy is not up to date. %s", error)
+
+    def source(self, checked: bool = True) -> Source:
+        """Unless `checked`, a missing device is a fault in the batches, and not an error."""
+        from streamauth.capture.live import checked_source, unchecked_source
+
+        if self._devices:
+            return self._devices()
+        return (checked_source if checked else unchecked_source)(self.site.settings)
+
+    def batches(self, checked: bool = True) -> Generator[Batch, None, None]:
+        """The devices, opened only once the first batch is wanted."""
+        yield from self.source(checked)
 
     def run(
         self, name: str | None, show: Callable[[Prompt], None], ask_pin: Callable[[], str | None] = lambda: None
     ) -> Result:
-        """Log `name`, or whoever it is, in at the devices. `ask_pin` is called only if the site wants both factors."""
+        """Log `name`, or whoever it is, in at the devices. `ask_pin` is called only if their login takes a PIN."""
+        result = self.look(name, show)
+        if result.reason is Reason.PIN_ONLY and name is not None and (pin := ask_pin()):
+            return self.with_pin(name, pin)
+        return self.second_factor(result, ask_pin()) if result.reason is Reason.NEEDS_PIN else result
+
+    def look(self, name: str | None, show: Callable[[Prompt], None], terms: Terms = USUAL) -> Result:
+        """`steps`, at devices that are opened for it alone."""
         from streamauth.engine.loop import finish
 
         with closing(self.batches()) as batches:
-            result = finish(self.steps(batches, name), show)
-        return self.second_factor(result, ask_pin()) if result.reason is Reason.NEEDS_PIN else result
+            return finish(self.steps(batches, name, terms), show)
 
-    def batches(self) -> Generator[Batch, None, None]:
-        """The devices, opened only once the first batch is wanted."""
-        yield from self.source()
-
-    def steps(self, source: Source, name: str | None) -> Generator[Prompt, None, Result]:
+    def steps(self, source: Source, who: str | Claim | None, terms: Terms = USUAL) -> Generator[Prompt, None, Result]:
         """A result of `NEEDS_PIN` names the person but accepts nobody, and goes on to `second_factor`."""
-        from streamauth.liveness.challenge import Challenge
-        from streamauth.login.listening import Listener
+        from streamauth.liveness.turns import random_turns
+        from streamauth.login.look import Attempt
 
-        name, start, self._awaiting_pin = None if name is None else canonical(name), Start(), None
+        start, self._awaiting_pin = Start(), None
+        self._see_to_copy()
         self.keep_warm()
-        engine = self.site.engine(name)
-        store, checker, phrase = self.site.store, self.site.word_checker, self._phrase_source()()
-        challenge = Challenge(engine, checker, checker.words(phrase), self.site.settings.camera_delay_s)
-        self.site.note_files_in_use()
-        subject = Subject("kiosk", store.audit.kiosk) if name is None else Subject("look", name)
-        if (ticket := store.counters.reserve(subject)).wait_s:
-            return self._noted("login", name, turned_away(ticket))
+        claim = who if isinstance(who, Claim) else by_name(self.site.store, who)
+        if claim.method == "pin":
+            return refusal(Reason.PIN_ONLY)
+        attempt = Attempt(self.site, claim, terms, start)
         try:
-            result = yield from Listener(challenge, phrase, self.site.settings.attempt_s, start).listen(source)
-        except DeviceError:
-            store.counters.settle(ticket, _cut_short(challenge), "login", name, Reason.DEVICE.code)
+            ended = yield from attempt.steps(source, self._phrase_source(), self._given_turns or random_turns)
+        except DeviceError as error:
+            self.events.trouble("device", str(error))
             raise
-        except BaseException:
-            store.counters.settle(ticket, "failure", "login", name, "abandoned")
-            raise
-        look, person = _Look(start, engine.gallery.ids), result.person or name
-        with store.database.transaction(write=True) as transaction:
-            match = self._vetted(transaction, result, look, ticket)
-            # Half a login clears nothing, or it would buy guesses at the other half.
-            is_half = match.accepted and self.site.settings.require_pin
-            result = replace(match.vetoed(Reason.NEEDS_PIN), person=match.person) if is_half else match
-            if result.accepted and result.person:
-                clear_pin_counts(transaction, result.person, read_credential(transaction, result.person).account)
-            outcome = _cut_short(challenge) if result.reason is Reason.INTERRUPTED else "failure"
-            settle(transaction, ticket, "success" if result.person else outcome)
-            store.audit.add(transaction, "login", person, result.reason.code)
-        if result.reason is Reason.NEEDS_PIN:
-            self._awaiting_pin = result, match, look, clock.now_s() + _PIN_S
-        return result
-
-    def _vetted(self, transaction: Transaction, result: Result, look: _Look, ticket: Ticket) -> Result:
-        """A match still fails after a suspend, if its enrolment has changed, or if the person is locked out."""
-        if result.person is None:
-            return result
-        if reason := look.objection(transaction, result.person):
-            return result.vetoed(reason)
-        if ticket.subject.kind == "kiosk":
-            if (own := reserve(transaction, Subject("look", result.person))).wait_s:
-                return turned_away(own, result)
-            settle(transaction, own, "success")
-        return result
+        if ended.result.seconds:
+            self.events.trouble("device", "")
+        if ended.result.reason is Reason.NEEDS_PIN:
+            self._awaiting_pin = ended.result, attempt, clock.now_s()
+            return ended.result
+        return self._announced(ended)
 
     def second_factor(self, first: Result, pin: str | None) -> Result:
         """One try, soon after the attempt that gave `first`."""
         awaiting, self._awaiting_pin = self._awaiting_pin, None
-        if awaiting is None or awaiting[0] is not first or first.person is None or not pin:
+        if awaiting is None or awaiting[0] is not first or first.person is None:
             return first.vetoed(first.reason if not first else Reason.NEEDS_PIN, first.wait_s)
-        (_, match, look, deadline_s), person = awaiting, first.person
+        (_, attempt, looked_s), person = awaiting, first.person
+        if not pin:
+            return self._announced(Ended(first.vetoed(Reason.NEEDS_PIN), person))
 
         def objection(transaction: Transaction) -> Reason | None:
-            return Reason.INTERRUPTED if clock.now_s() > deadline_s else look.objection(transaction, person)
+            is_late = clock.now_s() - looked_s > _PIN_S
+            return Reason.INTERRUPTED if is_late else attempt.look.objection(transaction, person)
 
-        checked = try_pin(self.site.store, person, pin, False, objection)
-        return match.vetoed(None if checked else checked.reason, checked.wait_s)
+        ended = try_pin(self.site.store, person, pin, objection, is_second=True)
+        result = attempt.match.vetoed(None if ended.result else ended.result.reason, ended.result.wait_s)
+        return self._announced(ended._replace(result=result), looked_s - first.seconds)
 
-    def with_pin(self, name: str, pin: str, at_keypad: bool = False) -> Result:
-        """The fallback for someone who does not use face or voice. It has its own count of failures.
+    def with_pin(self, name: str, pin: str, at_keypad: bool = False, began_s: float | None = None) -> Result:
+        """For someone who does not use their face. It has its own count of failures.
 
-        `at_keypad` takes any of a person's `keypad_spellings` for their name.
+        `at_keypad` takes any of a person's spellings, or their staff number, for their name. `began_s` is when the
+        typing began, by `clock.now_s`.
         """
         start = Start()
+        self._see_to_copy()
         self.site.refresh()
+        store = self.site.store
         if self.site.settings.require_pin:
-            return self._noted(
-                "PIN", name if self.site.store.credentials.of(name) else None, refusal(Reason.NEEDS_LOOK)
+            ended = Ended(refusal(Reason.NEEDS_LOOK), name if store.credentials.of(name) else None)
+            with store.database.transaction(write=True, at_door=True) as transaction:
+                code = Reason.NEEDS_LOOK.code
+                store.audit.add(transaction, "PIN", ended.claimed, code, cause=cause_of(code))
+        else:
+            ended = try_pin(
+                store, name, pin, lambda _: Reason.INTERRUPTED if start.is_before_suspend else None, at_keypad
             )
-        return try_pin(
-            self.site.store, name, pin, at_keypad, lambda _: Reason.INTERRUPTED if start.is_before_suspend else None
-        )
+        timed = self._announced(ended, start.at_s if began_s is None else began_s)
+        return timed or ended.result  # Whoever guesses is not handed a stopwatch.
 
-    def _noted(self, action: str, person: str | None, result: Result) -> Result:
-        self.site.store.audit.note(action, person, result.reason.code)
-        return result
-
-
-def _cut_short(challenge: Challenge) -> Outcome:
-    """Once the words have been judged, pulling the plug must not take the attempt back."""
-    return "failure" if challenge.hearings else "void"
+    def _announced(self, ended: Ended, began_s: float | None = None) -> Result:
+        if began_s is not None:
+            ended = ended._replace(result=replace(ended.result, seconds=clock.now_s() - began_s))
+        self.events.attempt(ended)
+        if not ended.result and ended.is_counted and not self.site.store.is_offline:
+            self._copied_s = -math.inf  # Or an outage would give this failure back.
+            self._see_to_copy()
+        return ended.result

@@ -6,8 +6,7 @@ from streamauth.site.site import Site
 from streamauth.store import Store
 
 
-def bind_account(site: Site, name: str, account: str | None) -> None:
-    """None unbinds. A name that merely equals an account's binds nothing."""
+def check_account(account: str | None) -> None:
     check_linux()
     import pwd
 
@@ -16,11 +15,15 @@ def bind_account(site: Site, name: str, account: str | None) -> None:
             pwd.getpwnam(account)
     except (KeyError, ValueError):
         raise UnknownPersonError(f"There is no Unix account {account!r}.") from None
+
+
+def bind_account(site: Site, name: str, account: str | None) -> None:
+    """None unbinds. A name that merely equals an account's binds nothing."""
+    check_account(account)
     site.store.credentials.change(site.known_name(name), f"bind to {account}" if account else "unbind", account=account)
 
 
 def person_of(store: Store, account: str) -> str:
-    for name, credential in store.credentials.everyone().items():
-        if credential.account == account:
-            return name
+    for name in store.credentials.holders("account", account):
+        return name
     raise UnknownPersonError(f"Nobody is bound to the account {account!r}.")

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import difflib
+import threading
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from streamauth.core.errors import UnknownPersonError
+from streamauth.core.errors import SettingsError, UnknownPersonError
 from streamauth.core.home import Home
 from streamauth.core.names import MAX_NAME_LENGTH, canonical, is_storable
 from streamauth.core.settings import load_settings
 from streamauth.store import Store
-from streamauth.store.people import Record
+from streamauth.store.people import Census, Record
 
 if TYPE_CHECKING:
     from streamauth.engine.engine import Engine
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from streamauth.engine.loop import Source
     from streamauth.liveness.words import WordChecker
     from streamauth.loading.catalog import Pipeline
+    from streamauth.site.galleries import Galleries
     from streamauth.site.templates import TemplateStore
 
 
@@ -31,7 +34,7 @@ class Site:
         self.home = home if isinstance(home, Home) else Home.locate(home)
         self._overrides, self.settings = settings, load_settings(self.home.settings, **settings)
         self.store = Store(self.home, self.settings)
-        self._galleries: dict[str | None, Gallery] = {}
+        self._lock, self._allows_offline = threading.RLock(), False  # A kiosk's upkeep has a thread of its own.
         self._fingerprint = self.home.fingerprint(self.settings.models)
 
     @cached_property
@@ -46,16 +49,35 @@ class Site:
 
         return TemplateStore(self.store.people, self.pipeline.streams)
 
+    @cached_property
+    def galleries(self) -> Galleries:
+        from streamauth.site.galleries import Galleries
+
+        return Galleries(self.templates, self.pipeline.detector)
+
+    def allow_offline(self) -> None:
+        """For a program that logs people in."""
+        self._allows_offline = True
+        self.store.allow_offline()
+
     def reload(self) -> None:
         """Take up models that were installed since."""
-        self._fingerprint = self.home.fingerprint(self.settings.models)
-        for name in ("pipeline", "templates"):
-            vars(self).pop(name, None)
-        self.drop_galleries()
+        with self._lock:
+            self._fingerprint = self.home.fingerprint(self.settings.models)
+            for name in ("pipeline", "templates", "galleries"):
+                vars(self).pop(name, None)
 
     def drop_galleries(self) -> None:
         """So that what was erased does not linger in memory."""
-        self._galleries.clear()
+        vars(self).pop("galleries", None)
+
+    def has_changed(self) -> bool:
+        """Whether `refresh` would find other settings, calibration or models. It does not ask the store."""
+        try:
+            is_same = load_settings(self.home.settings, **self._overrides) == self.settings
+            return not is_same or self.home.fingerprint(self.settings.models) != self._fingerprint
+        except (SettingsError, OSError):
+            return True
 
     def refresh(self) -> None:
         """Take up whatever changed in the settings, calibration or models, and refuse to go on if any is lost."""
@@ -66,9 +88,12 @@ class Site:
         if (settings := load_settings(self.home.settings, **self._overrides)) != self.settings:
             store = Store(self.home, settings)
             store.audit.actor = self.store.audit.actor
-            self.settings, self.store, noted = settings, store, store.side_files.noted()
-            vars(self).pop("word_checker", None)
-            self.reload()
+            if self._allows_offline:
+                store.allow_offline()
+            with self._lock:
+                self.settings, self.store, noted = settings, store, store.side_files.noted()
+                vars(self).pop("word_checker", None)
+                self.reload()
         expected = expected_models(Library(self.home, self.settings), self.store.side_files, noted)
         is_short = "pipeline" in vars(self) and not set(expected) <= set(self.pipeline.models)
         if is_short or self.home.fingerprint(self.settings.models) != self._fingerprint:
@@ -80,45 +105,67 @@ class Site:
         note_in_use(self.home, self.settings, self.store.side_files, self.pipeline.models)
 
     def should_offer_models(self) -> bool:
-        return (
-            not self.store.people.records()
-            and self.settings.models is None
-            and not any(self.home.models.glob("*.onnx"))
-        )
+        return not self.store.people.ids() and self.settings.models is None and not any(self.home.models.glob("*.onnx"))
 
     def known_name(self, name: str) -> str:
-        """The stored spelling, for someone who is enrolled or has a PIN."""
+        """The stored spelling, for someone who is enrolled or has a PIN or a method."""
         return canonical(name) if self.store.credentials.of(canonical(name)) else self.record(name).name
 
     def record(self, name: str) -> Record:
         for record in self.store.people.records(canonical(name)) if is_storable(name) else []:
             return record
         name = name[:MAX_NAME_LENGTH]
-        names = {record.name.casefold(): record.name for record in self.store.people.records()}
+        names = {other.casefold(): other for other in self.store.people.ids()}
         similar = difflib.get_close_matches(name.casefold(), names, 1, 0.8)
         hint = f" Did you mean {names[similar[0]]!r}?" if similar else ""
         raise UnknownPersonError(f"Nobody named {name!r} is enrolled.{hint}")
 
     def engine(self, name: str | None = None, endless: bool = False, candidates: int | None = None) -> Engine:
-        """Against `name`, or everyone."""
+        """Against `name`, or everyone. An `endless` view of everyone leaves out those who are matched by face alone."""
         from streamauth.engine.engine import Engine
         from streamauth.loading.catalog import chosen_policy
+        from streamauth.site.mixed import MixedEngine
 
         self.refresh()
-        return Engine(self.gallery(name), chosen_policy(self.settings, endless), candidates)
+        policy = chosen_policy(self.settings, endless)
+        by_face = replace(policy, match_voice=False)
+        with self._lock:
+            if name is not None:
+                record = self.record(name)
+                return Engine(self.galleries.of(record), by_face if record.is_face_only else policy, candidates)
+            usual, face_only = self._everyone()
+        if face_only.names and not usual.names:
+            return Engine(face_only, by_face, candidates)
+        if face_only.names and not endless:
+            return MixedEngine(usual, face_only, policy, candidates)
+        return Engine(usual, policy, candidates)
+
+    def empty_engine(self) -> Engine:
+        """One that sees and hears as any other does, and matches nobody."""
+        from streamauth.engine.engine import Engine
+        from streamauth.engine.gallery import Gallery
+        from streamauth.loading.catalog import chosen_policy
+
+        return Engine(Gallery([], {}, self.pipeline.detector), chosen_policy(self.settings))
+
+    def census(self) -> Census:
+        """Where no voice is matched, nobody is an exception."""
+        found = self.store.people.census()
+        return found if self.settings.match_voice else Census(found.ids)
+
+    def _everyone(self) -> tuple[Gallery, Gallery]:
+        census = self.census()
+        return self.galleries.usual(census), self.galleries.face_only(census)
 
     def gallery(self, name: str | None = None) -> Gallery:
-        from streamauth.engine.gallery import Gallery
+        with self._lock:
+            return self._everyone()[0] if name is None else self.galleries.of(self.record(name))
 
-        claimed = None if name is None else self.record(name)
-        ids = {claimed.name: claimed.id} if claimed else self.store.people.ids()
-        if name not in self._galleries or self._galleries[name].ids != ids:
-            for stale in [claim for claim in self._galleries if claim is not None][:-2]:
-                del self._galleries[stale]
-            self._galleries.pop(name, None)  # A large one is not held twice.
-            people = self.templates.load(claimed)
-            self._galleries[name] = Gallery(self.templates.streams, people, self.pipeline.detector, ids)
-        return self._galleries[name]
+    def update_galleries(self) -> None:
+        """Load whoever has changed, so that the next attempt need not. Any thread may call it."""
+        with self._lock:
+            if "galleries" in vars(self):
+                self._everyone()
 
     @cached_property
     def word_checker(self) -> WordChecker:

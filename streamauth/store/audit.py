@@ -1,14 +1,15 @@
 """The audit log: logins and administrative changes, encrypted, with no biometric data and no scores."""
 
+import copy
 import getpass
 import json
 import os
 import time
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
 from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import delete, func, select
 
 from streamauth.core.errors import SettingsError
 from streamauth.store.database import Database, Transaction
@@ -19,8 +20,7 @@ _DEFAULT_DAYS, _DAY_S = 90, 86400
 _DAYS = "audit days"
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     time: str
     kiosk: str
     actor: str
@@ -28,6 +28,21 @@ class Entry:
     action: str
     person: str
     outcome: str
+    cause: str = ""
+    """The class of a refusal."""
+    resembles: str = ""
+    """Whom a refused walk-up plainly looked like."""
+
+    def tags(self, transaction: Transaction) -> dict[str, int | None]:
+        """Keyed hashes, by which the database finds entries without being able to read them."""
+        texts = {"person": self.person or self.resembles, "kiosk": self.kiosk, "outcome": self.outcome}
+        texts["cause"] = self.cause
+        return {column: transaction.tag(column, text) if text else None for column, text in texts.items()}
+
+    def sealed(self, transaction: Transaction) -> dict[str, Any]:
+        """Its row, but for the times."""
+        plain = json.dumps(self._asdict()).encode()
+        return {"sealed": transaction.cipher.seal(plain, "audit"), **self.tags(transaction)}
 
 
 def _user() -> str:
@@ -38,8 +53,16 @@ def _user() -> str:
     return f"{name} (sudo from {os.environ['SUDO_USER']})" if "SUDO_USER" in os.environ else name
 
 
-def _stamp(time_s: float) -> str:
+def stamp(time_s: float) -> str:
     return datetime.fromtimestamp(time_s, UTC).isoformat(timespec="seconds")
+
+
+def opened_entry(transaction: Transaction, at: float, sealed: bytes) -> Entry:
+    """A damaged one says so, and hides no other."""
+    plain = transaction.open(sealed, "audit")
+    return (
+        Entry(**json.loads(plain.decode())) if plain else Entry(stamp(at), "", "", "", "", "damaged or tampered with")
+    )
 
 
 class Audit:
@@ -50,21 +73,34 @@ class Audit:
         self._database, self.kiosk, self._least_days = database, kiosk, least_days
         self.actor = _user()
 
+    def by(self, actor: str) -> "Audit":
+        """The same log, for what another user asks."""
+        theirs = copy.copy(self)
+        theirs.actor = actor
+        return theirs
+
     def _days(self, transaction: Transaction) -> int:
         return max(read_fact(transaction, _DAYS) or 0, self._least_days or 0) or _DEFAULT_DAYS
 
-    def add(self, transaction: Transaction, action: str, person: str | None = None, outcome: str = "done") -> None:
+    def add(
+        self, transaction: Transaction, action: str, person: str | None = None, outcome: str = "done", **more: str
+    ) -> None:
         """As part of the change that it records, so that neither happens without the other."""
+        self.add_each(transaction, action, [person or ""], outcome, **more)
+
+    def add_each(
+        self, transaction: Transaction, action: str, people: Iterable[str], outcome: str = "done", **more: str
+    ) -> None:
         now, steady_s, days = time.time(), transaction.steady_s, self._days(transaction)
         if days != read_fact(transaction, _DAYS):
             write_fact(transaction, _DAYS, days)
-        entry = json.dumps(asdict(Entry(_stamp(now), self.kiosk, self.actor, action, person or "", outcome))).encode()
-        sealed = transaction.cipher.seal(entry, "audit")
         transaction.connection.execute(delete(audit).where(audit.c.steady_s < steady_s - days * _DAY_S))
-        transaction.connection.execute(insert(audit).values(at=now, steady_s=steady_s, sealed=sealed))
+        action += " (offline)" * transaction.is_offline
+        entries = (Entry(stamp(now), self.kiosk, self.actor, action, person, outcome, **more) for person in people)
+        transaction.insert(audit, [{"at": now, "steady_s": steady_s, **each.sealed(transaction)} for each in entries])
 
-    def note(self, action: str, person: str | None = None, outcome: str = "done") -> None:
-        with self._database.transaction(write=True) as transaction:
+    def note(self, action: str, person: str | None = None, outcome: str = "done", at_door: bool = False) -> None:
+        with self._database.transaction(write=True, at_door=at_door) as transaction:
             self.add(transaction, action, person, outcome)
 
     def keep(self, days: int) -> None:
@@ -88,13 +124,3 @@ class Audit:
             count = transaction.connection.execute(delete(audit).where(overdue)).rowcount
             self.add(transaction, "prune the log", outcome=f"{count} erased")
         return count
-
-    def entries(self) -> Iterator[Entry]:
-        """Oldest first. A damaged one says so, and hides no other."""
-        if not self._database.exists():
-            return
-        with self._database.transaction() as transaction:
-            rows = transaction.connection.execute(select(audit.c.at, audit.c.sealed).order_by(audit.c.id)).all()
-        for at, sealed in rows:
-            plain = transaction.open(sealed, "audit")
-            yield Entry(**json.loads(plain)) if plain else Entry(_stamp(at), "", "", "", "", "damaged or tampered with")

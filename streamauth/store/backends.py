@@ -2,6 +2,9 @@
 
 import os
 import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, NullPool, create_engine, make_url
@@ -11,6 +14,7 @@ from streamauth.core.errors import SettingsError
 from streamauth.core.home import make_private_folder
 
 LOCK_WAIT_S = 5
+_GIVE_WAY_S, _NEXT_ASK_S = 2.0, 0.03
 _ADVICE = {
     "SQLITE_BUSY": "is locked by another program",
     "SQLITE_FULL": "cannot be written, because the disk is full",
@@ -31,14 +35,47 @@ class SQLite:
             os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
         connection = sqlite3.connect(self.path, timeout=LOCK_WAIT_S, isolation_level=None)
         # With secure_delete, what is removed is overwritten and does not linger in free pages.
-        connection.executescript("PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON; PRAGMA synchronous=EXTRA")
+        # Large pages, which only a new file takes up, make for fewer system calls on samples.
+        connection.executescript("PRAGMA page_size=16384; PRAGMA secure_delete=ON; PRAGMA synchronous=EXTRA")
         return connection
 
     def exists(self) -> bool:
         return self.path.exists() and self.path.stat().st_size > 0
 
+    @contextmanager
+    def _folder_lock(self, alone: bool) -> Iterator[bool]:
+        """Gives whether it was had. It never waits, and not every system has one."""
+        with ExitStack() as stack:
+            is_held = False
+            with suppress(ImportError, OSError):
+                import fcntl
+
+                stack.callback(os.close, folder := os.open(self.path.parent, os.O_RDONLY))
+                fcntl.flock(folder, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+                is_held = True
+            yield is_held
+
+    def queued(self) -> AbstractContextManager[object]:
+        """SQLite has no queue, so whoever wants a transaction shows it by a shared lock on the folder."""
+        return self._folder_lock(alone=False)
+
+    def give_way(self) -> None:
+        """Between a long job's transactions, until nobody else wants one. A login asks for several in a row."""
+        if self._is_wanted():
+            ends_s, free = time.monotonic() + (_GIVE_WAY_S if os.name == "posix" else 5 * _NEXT_ASK_S), 0
+            while free < 2 and time.monotonic() < ends_s:
+                time.sleep(_NEXT_ASK_S)
+                free = 0 if self._is_wanted() else free + 1
+
+    def _is_wanted(self) -> bool:
+        with self._folder_lock(alone=True) as is_held:
+            return not is_held
+
     def begin(self, connection: Connection, write: bool) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+
+    def is_outage(self, error: BaseException | None) -> bool:
+        return False
 
     def server_s(self, connection: Connection) -> float | None:
         return None
@@ -61,6 +98,7 @@ class PostgreSQL:
         if url is None or url.drivername not in ("postgresql", "postgres"):
             raise SettingsError("The store must be an address like postgresql://user@host/database.")
         self.name = url.difference_update_query(["password"]).render_as_string(hide_password=True)
+        self._address = url.render_as_string(hide_password=False)
         limits = {"connect_timeout": 3, "tcp_user_timeout": 3000, "keepalives_idle": 2, "keepalives_interval": 1}
         try:
             self.engine = create_engine(
@@ -71,6 +109,21 @@ class PostgreSQL:
 
     def exists(self) -> bool:
         return True
+
+    def queued(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def give_way(self) -> None:
+        """The server serves writers in the order in which they came."""
+
+    def is_outage(self, error: BaseException | None) -> bool:
+        """Of a failure to connect. A server that runs, and turns this kiosk away, is no outage."""
+        from psycopg import conninfo, errors, pq
+
+        if isinstance(error, errors.ConnectionTimeout):
+            return True
+        answer = pq.PGconn.ping(conninfo.make_conninfo(self._address, connect_timeout=2).encode())
+        return answer in (pq.Ping.REJECT, pq.Ping.NO_RESPONSE)
 
     def begin(self, connection: Connection, write: bool) -> None:
         if not write:
@@ -85,7 +138,8 @@ class PostgreSQL:
     def scrub(self) -> None:
         """Free the deleted rows' space for reuse. Rewriting or shortening the tables would lock logins out."""
         with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            connection.exec_driver_sql("VACUUM (SKIP_LOCKED, TRUNCATE false) people, templates, credentials, counters")
+            tables = "people, samples, templates, credentials, lookups, counters"
+            connection.exec_driver_sql(f"VACUUM (SKIP_LOCKED, TRUNCATE false) {tables}")
 
     def explain(self, error: BaseException | None) -> str:
         return f"cannot be used: {str(error).splitlines()[0].rstrip('.')}"

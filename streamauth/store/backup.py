@@ -1,129 +1,155 @@
-"""Export and import: everyone in one file, encrypted under a passphrase and not under the store's key."""
+"""Export and import, a few people at a time, so that logins go on."""
 
-import base64
-import json
 import logging
-import os
 import unicodedata
-import zipfile
-from collections.abc import Iterator
-from dataclasses import replace
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from argon2.low_level import Type, hash_secret_raw
+from sqlalchemy import ColumnElement, func, select
 
 from streamauth.core.errors import StoreError
 from streamauth.core.home import private_writer
+from streamauth.store.archive import Archive, Exported, read_archive, write_archive
 from streamauth.store.audit import Audit
+from streamauth.store.audit_search import Rename, renames
 from streamauth.store.cipher import Cipher
-from streamauth.store.credentials import Credential, check_accounts, read_credential, write_credential
-from streamauth.store.database import Database
-from streamauth.store.people import Enrolment, erase_person, read_enrolment, write_enrolment
-from streamauth.store.spellings import check_distinct, stored_names
+from streamauth.store.credentials import Credential, read_credentials, write_credentials
+from streamauth.store.database import Database, Transaction
+from streamauth.store.people import erase_parts, erase_people, read_enrolments, write_parts
+from streamauth.store.schema import people, unclaimed
+from streamauth.store.spellings import check_all_distinct, stored_names
+from streamauth.store.turns import Progress, in_turns
 
-FORMAT = "streamauth export 1"
 LEAST_PASSPHRASE = 12
-_MAX_MEMBER_BYTES = 200_000_000
+_AT_ONCE = 16
+Turn = Callable[[], AbstractContextManager[Transaction]]
 
 
-def _cipher(passphrase: str, salt: bytes) -> Cipher:
-    return Cipher(hash_secret_raw(passphrase.encode(errors="surrogateescape"), salt, 3, 65536, 4, 32, Type.ID))
-
-
-def _text(data: bytes | None) -> str | None:
-    return base64.b64encode(data).decode() if data else None
-
-
-def _as_json(enrolment: Enrolment) -> dict[str, Any]:
-    templates = [[*key, _text(template)] for key, template in enrolment.templates.items()]
-    return vars(enrolment) | {"sample": _text(enrolment.sample), "templates": templates}
-
-
-def _from_json(fields: dict[str, Any]) -> Enrolment:
-    templates = {(stream, version): base64.b64decode(text) for stream, version, text in fields["templates"]}
-    sample = fields["sample"] and base64.b64decode(fields["sample"])
-    return replace(Enrolment(**fields), sample=sample, templates=templates)
-
-
-def export_people(database: Database, audit: Audit, path: Path, passphrase: str) -> int:
-    """A zip of ``format``, ``salt``, a sealed ``count``, and one sealed JSON member per person, numbered from 0."""
-    if len(passphrase := unicodedata.normalize("NFC", passphrase)) < LEAST_PASSPHRASE:
+def export_people(
+    database: Database, audit: Audit, path: Path, passphrase: str, progress: Progress | None = None
+) -> int:
+    if len(unicodedata.normalize("NFC", passphrase)) < LEAST_PASSPHRASE:
         raise StoreError(f"The passphrase must have at least {LEAST_PASSPHRASE} characters.")
     if path.exists():
         raise StoreError(f"{path} exists. Choose another name, so that no earlier backup is lost.")
-    salt, count = os.urandom(16), 0
-    cipher, names = _cipher(passphrase, salt), names_to_export(database)
+    renamed, names = _renames(database), names_to_export(database)
     audit.note("export")
-    with private_writer(path, overwrite=True) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("format", FORMAT)
-        archive.writestr("salt", salt)
-        for person in _exported(database, names):
-            archive.writestr(str(count), cipher.seal(json.dumps(person).encode(), str(count)))
-            count += 1
-        archive.writestr("count", cipher.seal(str(count).encode(), "count"))
+    with private_writer(path, overwrite=True) as file:
+        count = write_archive(file, passphrase, len(names), _exported(database, names, progress))
+        if not _renames(database) <= renamed:  # They could be missing under both names.
+            raise StoreError("Someone was renamed during the export. Export again.")
     return count
+
+
+def _renames(database: Database) -> set[Rename]:
+    return set(database.read(renames, list[Rename]()))
 
 
 def names_to_export(database: Database) -> list[str]:
-    if database.exists():
-        with database.transaction() as reading:
-            if names := stored_names(reading):
-                return sorted(names)
+    if names := database.read(stored_names, set[str]()):
+        return sorted(names)
     raise StoreError(f"There is nobody to export in {database.backend.name}. Check STREAMAUTH_HOME and --store.")
 
 
-def _exported(database: Database, names: list[str]) -> Iterator[dict[str, Any]]:
-    """Each person in a transaction of their own, since a long one would keep SQLite's writers, and so logins, out."""
-    owners: dict[str, str] = {}
-    for name in names:
+def _exported(database: Database, names: list[str], progress: Progress | None) -> Iterator[Exported]:
+    owners: dict[tuple[str, str], str] = {}
+    for start in range(0, len(names), _AT_ONCE):
+        some = names[start : start + _AT_ONCE]
         with database.transaction() as reading:
-            enrolment, credential = read_enrolment(reading, name), read_credential(reading, name)
-        if credential.is_damaged:
-            logging.getLogger("streamauth").warning("The PIN and account of %r are damaged, and are left out.", name)
-        if credential.account and owners.setdefault(credential.account, name) != name:
-            raise StoreError(f"The account {credential.account!r} changed hands during the export. Export again.")
-        if enrolment or credential.pin_hash or credential.account:
-            yield {"name": name, "enrolment": enrolment and _as_json(enrolment), "credential": credential.as_dict()}
+            enrolments, held = read_enrolments(reading, some), read_credentials(reading, some)
+        for name in some:
+            credential = held.get(name, Credential())
+            if credential.is_damaged:
+                message = "The PIN and account of %r are damaged, and are left out."
+                logging.getLogger("streamauth").warning(message, name)
+            for kind, value in (("account", credential.account), ("staff number", credential.number)):
+                if value and owners.setdefault((kind, value), name) != name:
+                    raise StoreError(f"The {kind} {value!r} changed hands during the export. Export again.")
+            if name in enrolments or credential.as_dict():
+                yield Exported(name, enrolments.get(name), credential)
+        if progress:
+            progress("Exporting", start + len(some), len(names))
 
 
-def _unlocked(archive: zipfile.ZipFile, path: Path, passphrase: str) -> tuple[Cipher, int]:
-    """The cipher and the count of people. Release 0.1.0 took the passphrase in whichever form it was typed."""
-    for form in dict.fromkeys([*(unicodedata.normalize(f, passphrase) for f in ("NFC", "NFD")), passphrase]):
-        cipher = _cipher(form, archive.read("salt").ljust(16))
-        if (count := cipher.open(archive.read("count"), "count")) is not None:
-            return cipher, int(count)
-    raise StoreError(f"The passphrase does not open {path}.")
+def import_people(
+    database: Database, audit: Audit, path: Path, passphrase: str, overwrite: bool, progress: Progress | None = None
+) -> int:
+    """All of them or none. Nothing is left of someone who is overwritten, for the export may mean another person.
+
+    Samples and templates go in first, under ids that nobody has. One short transaction then gives them to their owners.
+    """
+    with read_archive(path, passphrase) as archive:
+        job, taken = _Import(database, audit, archive, overwrite, progress), set[str]()
+        with suppress(StoreError):  # A lost store may be made again, and any other trouble shows below.
+            taken = database.read(stored_names, set())
+        if not taken:  # Nobody can be waiting, and a store that was lost stays so if this fails.
+            with database.transaction(write=True, may_create=True) as only:
+                return job.run(lambda: nullcontext(only), taken)
+        turn = partial(database.transaction, write=True)
+        try:
+            return job.run(turn, taken)
+        finally:
+            with suppress(StoreError):  # Then the next import does it.
+                in_turns(database, turn, partial(_sweep, unclaimed.c.job == job.id))
 
 
-def import_people(database: Database, audit: Audit, path: Path, passphrase: str, overwrite: bool) -> int:
-    """All of them or none. Nothing is left of someone who is overwritten, for the export may mean another person."""
-    damaged = StoreError(f"{path} is damaged, or is not a streamauth export.")
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if any(member.file_size > _MAX_MEMBER_BYTES for member in archive.infolist()):
-                raise damaged
-            if archive.read("format") != FORMAT.encode():
-                raise StoreError(f"{path} was exported by a newer streamauth.")
-            cipher, count = _unlocked(archive, path, passphrase)
-            with database.transaction(write=True, may_create=True) as writing:
-                taken, imported = stored_names(writing), set()
-                for member in map(str, range(count)):
-                    if (plain := cipher.open(archive.read(member), member)) is None:
-                        raise damaged
-                    person = json.loads(plain)
-                    imported.add(name := person["name"])
-                    if name in taken and not overwrite:
-                        raise StoreError(f"{name!r} is already here. Nothing was imported; see --replace.")
-                    erase_person(writing, name)
-                    if person["enrolment"]:
-                        write_enrolment(writing, _from_json(person["enrolment"]))
-                    write_credential(writing, name, Credential(**person["credential"]))
-                    audit.add(writing, "import", name)
-                others = taken - imported
-                for name in sorted(imported - taken):
-                    check_distinct(name, others)
-                check_accounts(writing)
-    except (zipfile.BadZipFile, KeyError, EOFError) as error:
-        raise damaged from error
-    return count
+def _sweep(which: ColumnElement[bool], transaction: Transaction) -> bool:
+    ids = transaction.connection.scalars(select(unclaimed.c.id).where(which).limit(_AT_ONCE)).all()
+    erase_parts(transaction, ids)
+    return len(ids) == _AT_ONCE
+
+
+class _Import:
+    def __init__(
+        self, database: Database, audit: Audit, archive: Archive, overwrite: bool, progress: Progress | None
+    ) -> None:
+        self._database, self._audit, self._archive = database, audit, archive
+        self._overwrite, self._progress, self.id = overwrite, progress, uuid.uuid4().hex
+        self._held: dict[str, Credential] = {}
+        self._rows: list[dict[str, Any]] = []
+        self._cipher: Cipher | None = None
+
+    def run(self, turn: Turn, taken: set[str]) -> int:
+        in_turns(self._database, turn, partial(_sweep, unclaimed.c.job != self.id))  # What a killed import left.
+        in_turns(self._database, turn, partial(self._stage, taken))
+        with turn() as transaction:
+            self._publish(transaction)
+        return len(self._held)
+
+    def _check_free(self, names: set[str], taken: set[str]) -> None:
+        if (both := names & taken) and not self._overwrite:
+            raise StoreError(f"{min(both)!r} is already here. Nothing was imported; see --replace.")
+
+    def _stage(self, taken: set[str], transaction: Transaction) -> bool:
+        self._cipher = self._cipher or transaction.cipher
+        if (person := next(self._archive.people, None)) is None:
+            return False
+        self._check_free({person.name}, taken)
+        self._held[person.name] = person.credential
+        if person.enrolment:
+            self._rows.append(row := write_parts(transaction, person.enrolment))
+            transaction.insert(unclaimed, [{"id": row["id"], "name": person.name, "job": self.id}])
+        if self._progress:
+            self._progress("Importing", len(self._held), self._archive.expected)
+        return True
+
+    def _publish(self, transaction: Transaction) -> None:
+        connection, names, taken = transaction.connection, set(self._held), stored_names(transaction)
+        staged = connection.scalar(select(func.count()).where(unclaimed.c.job == self.id))
+        if staged != len(self._rows) or transaction.cipher != self._cipher:
+            raise StoreError("Another import, a removal or a rotation of the key came between. Nothing was imported.")
+        self._check_free(names, taken)
+        check_all_distinct(sorted(names - taken), taken - names)
+        transaction.delete(unclaimed.c.job, [self.id])
+        # Overwriting the replaced samples takes long, so that is left for afterwards.
+        replaced = transaction.rows(select(people.c.id, people.c.name), people.c.name, names)
+        transaction.delete(people.c.name, names)
+        erase_people(transaction, names)
+        transaction.insert(unclaimed, [{**row._asdict(), "job": self.id} for row in replaced])
+        transaction.insert(people, self._rows)
+        write_credentials(transaction, self._held)
+        self._audit.add_each(transaction, "import", self._held)

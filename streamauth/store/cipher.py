@@ -30,7 +30,8 @@ class Cipher:
     def open(self, sealed: bytes, *place: str) -> bytes | None:
         """None if the value was changed, moved, or sealed under another key."""
         try:
-            return self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], "\0".join(place).encode())
+            view = memoryview(sealed)
+            return self._cipher.decrypt(view[:_NONCE_BYTES], view[_NONCE_BYTES:], "\0".join(place).encode())
         except (InvalidTag, ValueError, TypeError):
             return None
 

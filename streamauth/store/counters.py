@@ -2,13 +2,15 @@
 
 import hmac
 import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from sqlalchemy import delete, insert, select
 
-from streamauth.core.names import keypad_spellings
 from streamauth.store.audit import Audit
+from streamauth.store.credentials import Credential, read_credential
 from streamauth.store.database import Database, Transaction
 from streamauth.store.schema import counters
 
@@ -46,6 +48,7 @@ class Ticket:
     """Zero if the attempt may go ahead, and infinite if it takes an administrator."""
     added: float = 0.0
     failed_at_before: float = 0.0
+    is_offline: bool = False
 
 
 def typed_subject(transaction: Transaction, spelling: str) -> Subject:
@@ -66,17 +69,41 @@ def _write(transaction: Transaction, subject: Subject, failures: float = 0, fail
         transaction.connection.execute(insert(counters).values(**row))
 
 
+def _left_s(subject: Subject, failures: float, elapsed_s: float) -> float:
+    return max(round(subject.wait_s(failures) - max(elapsed_s, 0), 3), 0)
+
+
+def wait_of(transaction: Transaction, subject: Subject) -> float:
+    """Within a write, as a `Ticket` would have it."""
+    failures, failed_at = _read(transaction, subject)
+    return _left_s(subject, failures, transaction.steady_s - failed_at)
+
+
+def waits(transaction: Transaction) -> dict[Subject, float]:
+    """Within a write, all that are running."""
+    rows = transaction.connection.execute(select(counters).where(counters.c.failures > FREE_FAILURES - 1)).all()
+    found = {Subject(row.kind, row.name): (row.failures, transaction.steady_s - row.failed_at) for row in rows}
+    return {subject: left_s for subject in found if (left_s := _left_s(subject, *found[subject]))}
+
+
+def raise_count(transaction: Transaction, subject: Subject, failures: float, failed_at: float) -> None:
+    """To at least what was counted elsewhere."""
+    own, own_at = _read(transaction, subject)
+    failed_at = min(failed_at, transaction.steady_s)
+    _write(transaction, subject, max(own, failures), max(own_at, failed_at) if own else failed_at)
+
+
 def reserve(transaction: Transaction, subject: Subject) -> Ticket:
     now = transaction.steady_s
     if subject.kind == "typed":  # Or made-up names would fill the table.
         expired = counters.c.kind.in_(["pin", "typed"]), counters.c.failed_at < now - _PIN_MEMORY_S
         transaction.connection.execute(delete(counters).where(*expired))
     failures, failed_at = _read(transaction, subject)
-    if (left_s := round(subject.wait_s(failures) - max(now - failed_at, 0), 3)) > 0:
+    if left_s := _left_s(subject, failures, now - failed_at):
         return Ticket(subject, left_s)
     counted = subject.remembered(failures, now - failed_at) + 1
     _write(transaction, subject, counted, now)
-    return Ticket(subject, 0, counted - failures, failed_at)
+    return Ticket(subject, 0, counted - failures, failed_at, transaction.is_offline)
 
 
 def settle(transaction: Transaction, ticket: Ticket, outcome: Outcome) -> None:
@@ -84,45 +111,49 @@ def settle(transaction: Transaction, ticket: Ticket, outcome: Outcome) -> None:
     failures = _read(transaction, ticket.subject)[0]
     if outcome == "failure":
         _write(transaction, ticket.subject, max(failures, 1), transaction.steady_s)
+    elif ticket.is_offline != transaction.is_offline:
+        pass  # It was counted on the other side of an outage, so there is nothing here to give back.
     elif outcome == "void" or ticket.subject.kind == "kiosk":  # One person's success says nothing of other attempts.
         _write(transaction, ticket.subject, round(failures - ticket.added, 9), ticket.failed_at_before)
     else:
         _write(transaction, ticket.subject)
 
 
-def clear_pin_counts(transaction: Transaction, name: str, account: str | None) -> None:
-    _write(transaction, Subject("pin", name))
-    for spelling in keypad_spellings(name, account):
-        _write(transaction, typed_subject(transaction, spelling))
+def _pin_subjects(transaction: Transaction, name: str, held: Credential) -> list[Subject]:
+    return [Subject("pin", name), *(typed_subject(transaction, spelling) for spelling in held.spellings(name))]
 
 
-def clear_counts(transaction: Transaction, name: str, account: str | None) -> None:
-    _write(transaction, Subject("look", name))
-    clear_pin_counts(transaction, name, account)
+def clear_pin_counts(transaction: Transaction, name: str, held: Credential) -> None:
+    for subject in _pin_subjects(transaction, name, held):
+        _write(transaction, subject)
+
+
+def clear_counts(transaction: Transaction, held: Mapping[str, Credential]) -> None:
+    subjects = [s for name in held for s in (Subject("look", name), *_pin_subjects(transaction, name, held[name]))]
+    for kind in {subject.kind for subject in subjects}:
+        transaction.delete(counters.c.name, [s.name for s in subjects if s.kind == kind], counters.c.kind == kind)
+
+
+@contextmanager
+def moved_counts(transaction: Transaction, old: str, new: str, held: Credential) -> Iterator[None]:
+    """What `old` has at the start, `new` has at the end."""
+    look, pin = (_read(transaction, subject) for subject in (Subject("look", old), Subject("pin", old)))
+    yield
+    raise_count(transaction, Subject("look", new), *look)
+    for subject in _pin_subjects(transaction, new, held):
+        raise_count(transaction, subject, *pin)
 
 
 class Counters:
     def __init__(self, database: Database, audit: Audit) -> None:
         self._database, self._audit = database, audit
 
-    def reserve(self, subject: Subject) -> Ticket:
+    def unlock(self, name: str) -> None:
         with self._database.transaction(write=True) as transaction:
-            return reserve(transaction, subject)
-
-    def settle(
-        self, ticket: Ticket, outcome: Outcome, action: str = "", person: str | None = None, detail: str = ""
-    ) -> None:
-        with self._database.transaction(write=True) as transaction:
-            settle(transaction, ticket, outcome)
-            if action:
-                self._audit.add(transaction, action, person, detail)
-
-    def unlock(self, name: str, account: str | None) -> None:
-        with self._database.transaction(write=True) as transaction:
-            clear_counts(transaction, name, account)
+            clear_counts(transaction, {name: read_credential(transaction, name)})
             self._audit.add(transaction, "unlock", name)
 
-    def unlock_kiosk(self) -> None:
+    def unlock_kiosk(self, name: str) -> None:
         with self._database.transaction(write=True) as transaction:
-            _write(transaction, Subject("kiosk", self._audit.kiosk))
-            self._audit.add(transaction, "unlock kiosk", self._audit.kiosk)
+            _write(transaction, Subject("kiosk", name))
+            self._audit.add(transaction, "unlock kiosk", name)

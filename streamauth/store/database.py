@@ -1,12 +1,14 @@
 """Transactions, format versions and the choice of key. Every failure comes out as a `StoreError`."""
 
+import hmac
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
-from sqlalchemy import Connection, delete, insert, inspect, select, text
+from sqlalchemy import Column, Connection, Row, Select, Table, delete, insert, inspect, select, text
 from sqlalchemy.exc import DBAPIError
 
 from streamauth.core.errors import StoreError
@@ -15,11 +17,19 @@ from streamauth.store.backends import PostgreSQL, SQLite
 from streamauth.store.cipher import Cipher, KeyFile
 
 _IN_USE, _RETIRING = "key check", "retiring key check"
+_VALUES_AT_ONCE = 250
+T = TypeVar("T")
+Backend = SQLite | PostgreSQL
+
+
+class OutageError(StoreError):
+    """The database server cannot be reached."""
 
 
 class Transaction:
-    def __init__(self, connection: Connection, backend: SQLite | PostgreSQL, keys: KeyFile) -> None:
-        self.connection, self._backend = connection, backend
+    def __init__(self, connection: Connection, backend: Backend, keys: KeyFile, is_offline: bool = False) -> None:
+        self.connection, self._backend, self.is_offline = connection, backend, is_offline
+        self._tags: dict[tuple[str, str], int] = {}
         # Asked every time, since another kiosk may have rotated the key.
         ciphers, checks = keys.ciphers(), connection.scalars(select(schema.key_checks.c.sealed)).all()
         in_use, retiring = (
@@ -38,10 +48,31 @@ class Transaction:
 
     def open(self, sealed: bytes, *place: str) -> bytes | None:
         """None if the value is damaged or was tampered with."""
-        for cipher in (self.cipher, *self.retiring):
-            if (plain := cipher.open(sealed, *place)) is not None:
-                return plain
-        return None
+        plain = self.cipher.open(sealed, *place)
+        return self.open_retiring(sealed, *place) if plain is None else plain
+
+    def open_retiring(self, sealed: bytes, *place: str) -> bytes | None:
+        return next((plain for old in self.retiring if (plain := old.open(sealed, *place)) is not None), None)
+
+    def tag(self, kind: str, text: str) -> int:
+        """A keyed hash, by which the database can find a sealed value without learning it."""
+        if (kind, text) not in self._tags:
+            digest = hmac.digest(self.secret, f"{kind}\0{text}".encode(errors="replace"), "sha256")
+            self._tags[kind, text] = int.from_bytes(digest[:8], signed=True)
+        return self._tags[kind, text]
+
+    def rows(self, query: Select, column: Column, values: Collection[Any] | None) -> list[Row]:
+        """Those with one of any number of `values` in `column`, or all if that is None."""
+        queries = [query] if values is None else (query.where(column.in_(some)) for some in portions(values))
+        return [row for each in queries for row in self.connection.execute(each).all()]
+
+    def insert(self, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+        if rows:
+            self.connection.execute(insert(table), rows)
+
+    def delete(self, column: Column, values: Collection[Any], *also: Any) -> None:
+        for some in portions(values):
+            self.connection.execute(delete(column.table).where(column.in_(some), *also))
 
     def use_keys(self, cipher: Cipher, retiring: list[Cipher]) -> None:
         self.cipher, self.retiring, self.secret = cipher, retiring, self.secret or os.urandom(32)
@@ -55,6 +86,41 @@ class Transaction:
         return steady.advance(self.connection, self._backend.server_s(self.connection))
 
 
+def portions(values: Collection[T]) -> Iterator[list[T]]:
+    listed = list(values)
+    return (listed[start : start + _VALUES_AT_ONCE] for start in range(0, len(listed), _VALUES_AT_ONCE))
+
+
+@contextmanager
+def explained(backend: Backend) -> Iterator[None]:
+    try:
+        yield
+    except DBAPIError as error:
+        raise StoreError(f"The store {backend.name} {backend.explain(error.orig)}.") from error
+    except OSError as error:
+        raise StoreError(f"Cannot use {error.filename or backend.name}: {error.strerror}.") from error
+
+
+@contextmanager
+def begin(backend: Backend, write: bool) -> Iterator[Connection]:
+    with backend.queued():
+        try:
+            connection = backend.engine.connect()
+        except DBAPIError as error:
+            if backend.is_outage(error.orig):
+                raise OutageError(f"The store {backend.name} {backend.explain(error.orig)}.") from error
+            raise
+        with connection, connection.begin():
+            backend.begin(connection, write)
+            yield connection
+
+
+class Fallback(Protocol):
+    is_in_use: bool
+
+    def transaction(self, write: bool, outage: str) -> AbstractContextManager[Transaction]: ...
+
+
 class Database:
     """Nothing is made on disk before the first write."""
 
@@ -63,38 +129,58 @@ class Database:
         self._local = SQLite(file)
         self.backend = self._local if address is None else PostgreSQL(address)
         self.keys = KeyFile(key)
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except DBAPIError as error:
-            raise StoreError(f"The store {self.backend.name} {self.backend.explain(error.orig)}.") from error
-        except OSError as error:
-            raise StoreError(f"Cannot use {error.filename or self.backend.name}: {error.strerror}.") from error
+        self.fallback: Fallback | None = None
+        """What stands in during an outage, for reading and for the writes of a login."""
+        self._outage = ""
 
     def exists(self) -> bool:
         """Whether there is or should be one. A key shows that there was."""
-        with self._explained():
+        with explained(self.backend):
             return self.backend.exists() or self.keys.path.exists()
 
     def scrub(self) -> None:
-        with self._explained():
+        with explained(self.backend):
             self.backend.scrub()
 
+    def read(self, reader: Callable[[Transaction], T], without_store: T) -> T:
+        if not self.exists():
+            return without_store
+        with self.transaction() as transaction:
+            return reader(transaction)
+
     @contextmanager
-    def transaction(self, write: bool = False, may_create: bool = False) -> Iterator[Transaction]:
+    def transaction(
+        self, write: bool = False, may_create: bool = False, at_door: bool = False, may_fall_back: bool = True
+    ) -> Iterator[Transaction]:
         """All of it happens or none of it. Writers take turns from the start, so what one reads stays true.
 
-        No store beside an existing key is a lost store, unless a write `may_create` one.
+        No store beside an existing key is a lost store, unless a write `may_create` one. Only a write that is made
+        `at_door`, for a login, can go to the fallback.
         """
-        with self._explained():
+        fallback = self.fallback if may_fall_back and (at_door or not write) else None
+        with ExitStack() as stack:
+            transaction = None
+            if not (fallback and fallback.is_in_use):  # Or each one would wait for the server again.
+                try:
+                    transaction = stack.enter_context(self._transaction(write, may_create))
+                except OutageError as error:
+                    if not fallback:
+                        raise
+                    self._outage = str(error)
+            if transaction is None:
+                assert fallback
+                transaction = stack.enter_context(fallback.transaction(write, self._outage))
+            yield transaction
+
+    @contextmanager
+    def _transaction(self, write: bool, may_create: bool) -> Iterator[Transaction]:
+        with explained(self.backend):
             # In this order, since whoever makes a store makes its file before its key.
             is_gone = self.keys.path.exists() and self.backend is self._local and not self._local.path.exists()
             if is_gone and not may_create:
                 raise self._lost()
             while True:
-                with self._begin(write) as connection:
+                with begin(self.backend, write) as connection:
                     # Asked every time, since a newer release may have migrated the store.
                     found = _format(connection)
                     if found is None and may_create and self.keys.path.exists():
@@ -103,14 +189,8 @@ class Database:
                     if found == schema.FORMAT:
                         yield Transaction(connection, self.backend, self.keys)
                         return
-                with self._begin(write=True) as connection:
+                with begin(self.backend, write=True) as connection:
                     self._migrate(connection)
-
-    @contextmanager
-    def _begin(self, write: bool) -> Iterator[Connection]:
-        with self.backend.engine.begin() as connection:
-            self.backend.begin(connection, write)
-            yield connection
 
     def _lost(self) -> StoreError:
         return StoreError(
@@ -139,6 +219,10 @@ class Database:
         # This gives the store its secret, and undoes the migration if the key is wrong.
         migrated = Transaction(connection, self.backend, self.keys)
         migrated.use_keys(migrated.cipher, migrated.retiring)
+        if found == "1":
+            from streamauth.store.upgrade import add_tags
+
+            add_tags(migrated)
 
 
 def _format(connection: Connection) -> str | None:

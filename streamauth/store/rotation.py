@@ -1,23 +1,53 @@
 """Seals everything in a store under a newer key, a little at a time, so that logins go on."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
-from sqlalchemy import Column, Row, Select, select, update
+from sqlalchemy import Column, Row, Select, bindparam, func, select, update
 
 from streamauth.core.errors import StoreError
 from streamauth.store.audit import Audit
 from streamauth.store.cipher import Cipher
 from streamauth.store.database import Database, Transaction
-from streamauth.store.people import read_templates, sample_place, write_templates
-from streamauth.store.schema import audit, credentials, people
+from streamauth.store.people import sample_place, template_place
+from streamauth.store.schema import audit, credentials, people, samples, templates
+from streamauth.store.turns import Progress, in_turns
 
-_TURN_S = 0.1
+
+class _Sealed(NamedTuple):
+    """A table's sealed values."""
+
+    label: str
+    key: Column
+    """Orders the work. Rows that share one are done together."""
+    rows: Select
+    place: Callable[[Row], tuple[str, ...]]
+    keys_at_once: int
 
 
-def rotate_key(database: Database, log: Audit) -> None:
+def _owned(column: Column) -> Select:
+    return select(column.table, people.c.name).join(people, people.c.id == column)
+
+
+_TABLES = (
+    _Sealed(
+        "samples", samples.c.person_id, _owned(samples.c.person_id), lambda r: sample_place(r.person_id, r.name), 8
+    ),
+    _Sealed(
+        "templates",
+        templates.c.person_id,
+        _owned(templates.c.person_id),
+        lambda r: template_place(r.person_id, r.name, r.stream, r.version),
+        32,
+    ),
+    _Sealed("credentials", credentials.c.name, select(credentials), lambda r: ("credential", r.name), 500),
+    _Sealed("audit log", audit.c.id, select(audit.c.id, audit.c.sealed), lambda _: ("audit",), 1000),
+)
+
+
+def rotate_key(database: Database, log: Audit, progress: Progress | None = None) -> None:
     """To the last key in the key file, or to a new one if that is the one in use. Old keys stay in the file.
 
     Until it ends, values open under either key. If it is interrupted nothing is lost, and the next call finishes it.
@@ -29,9 +59,11 @@ def rotate_key(database: Database, log: Audit) -> None:
         transaction.use_keys(new, [old for old in (transaction.cipher, *transaction.retiring) if old != new])
         log.add(transaction, "rotate key", outcome="begun")
     # Whatever is written from here on is under the new key already.
-    _in_turns(database, new, select(people.c.id, people.c.name), _reseal_person)
-    _in_turns(database, new, select(credentials.c.name), _reseal_credential)
-    _in_turns(database, new, select(audit.c.id), _reseal_entry)
+    for sealed in _TABLES:
+        with database.transaction() as transaction:
+            total = transaction.connection.execute(select(func.count(sealed.key.distinct()))).scalar_one()
+        report = partial(progress or (lambda *_: None), f"Sealing the {sealed.label}")
+        in_turns(database, partial(_turn, database, new), _Resealing(sealed, total, report).step)
     with _turn(database, new) as transaction:
         transaction.use_keys(new, [])
         log.add(transaction, "rotate key")
@@ -39,10 +71,7 @@ def rotate_key(database: Database, log: Audit) -> None:
 
 
 def is_rotating(database: Database) -> bool:
-    if not database.exists():
-        return False
-    with database.transaction() as transaction:
-        return bool(transaction.retiring)
+    return database.read(lambda transaction: bool(transaction.retiring), False)
 
 
 @contextmanager
@@ -53,37 +82,25 @@ def _turn(database: Database, new: Cipher) -> Iterator[Transaction]:
         yield transaction
 
 
-def _in_turns(database: Database, new: Cipher, query: Select, reseal: Callable[[Transaction, Row], None]) -> None:
-    with database.transaction() as transaction:
-        rows = list(transaction.connection.execute(query))
-    while rows:
-        with _turn(database, new) as transaction:
-            ends_s = time.monotonic() + _TURN_S
-            reseal(transaction, rows.pop())
-            while rows and time.monotonic() < ends_s:
-                reseal(transaction, rows.pop())
-        if rows:
-            time.sleep(1.5 * _TURN_S)  # SQLite has no queue: those who wait for it ask again every 0.1 s.
+class _Resealing:
+    def __init__(self, sealed: _Sealed, total: int, report: Callable[[int, int], None]) -> None:
+        self._sealed, self._total, self._report, self._done = sealed, total, report, 0
+        self._keys = self._next_keys = select(sealed.key).distinct().order_by(sealed.key).limit(sealed.keys_at_once)
+        self._primary = [column.name for column in sealed.key.table.primary_key]
+        self._update = update(sealed.key.table).filter_by(**{name: bindparam(f"of_{name}") for name in self._primary})
 
-
-def _reseal(transaction: Transaction, column: Column, place: tuple[str, ...], **row: Any) -> None:
-    """A damaged value stays as it is, since no key opens it."""
-    sealed = transaction.connection.scalar(select(column).filter_by(**row))
-    if sealed and (plain := transaction.open(sealed, *place)) is not None:
-        resealed = {column: transaction.cipher.seal(plain, *place)}
-        transaction.connection.execute(update(column.table).filter_by(**row).values(resealed))
-
-
-def _reseal_person(transaction: Transaction, row: Row) -> None:
-    _reseal(transaction, people.c.sample, sample_place(row.id, row.name), id=row.id)
-    for person_id, stream, version, template in read_templates(transaction, row.name):
-        if template is not None:
-            write_templates(transaction, person_id, row.name, {(stream, version): template})
-
-
-def _reseal_credential(transaction: Transaction, row: Row) -> None:
-    _reseal(transaction, credentials.c.sealed, ("credential", row.name), name=row.name)
-
-
-def _reseal_entry(transaction: Transaction, row: Row) -> None:
-    _reseal(transaction, audit.c.sealed, ("audit",), id=row.id)
+    def step(self, transaction: Transaction) -> bool:
+        """Returns whether there may be more. A damaged value stays as it is, since no key opens it."""
+        sealed, connection = self._sealed, transaction.connection
+        if not (keys := connection.scalars(self._next_keys).all()):
+            return False
+        changes = [
+            {"sealed": transaction.cipher.seal(plain, *place)} | {f"of_{n}": getattr(row, n) for n in self._primary}
+            for row in connection.execute(sealed.rows.where(sealed.key.between(keys[0], keys[-1]))).all()
+            if (plain := transaction.open_retiring(row.sealed, *(place := sealed.place(row)))) is not None
+        ]
+        if changes:
+            connection.execute(self._update, changes)
+        self._next_keys, self._done = self._keys.where(sealed.key > keys[-1]), self._done + len(keys)
+        self._report(min(self._done, self._total), self._total)
+        return len(keys) == sealed.keys_at_once

@@ -19,11 +19,8 @@ class SideFiles:
         return self._database.exists()
 
     def noted(self) -> dict[str, Any]:
-        if not self.has_store():
-            return {}
-        with self._database.transaction() as transaction:
-            return read_fact(transaction, self._fact) or {}
+        return self._database.read(lambda transaction: read_fact(transaction, self._fact), None) or {}
 
     def note(self, changes: dict[str, Any]) -> None:
-        with self._database.transaction(write=True) as transaction:
+        with self._database.transaction(write=True, at_door=True) as transaction:
             write_fact(transaction, self._fact, (read_fact(transaction, self._fact) or {}) | changes)

@@ -30,6 +30,15 @@ def advance(connection: Connection, server_s: float | None) -> float:
             steady_s = min(steady_s, last.steady_s + calendar_s - last.calendar_s)
         steady_s = max(steady_s, last.steady_s)
     connection.execute(delete(clocks).where((clocks.c.boot == boot) | (clocks.c.steady_s < steady_s - _KEEP_S)))
-    times = {"uptime_s": uptime_s, "calendar_s": calendar_s, "steady_s": steady_s}
-    connection.execute(insert(clocks).values(boot=boot, turn=last.turn + 1 if last else 0, **times))
+    _note(connection, last.turn + 1 if last else 0, uptime_s, calendar_s, steady_s)
     return steady_s
+
+
+def start_at(connection: Connection, steady_s: float) -> None:
+    """Set the clock of a copy, which has none yet, by that of its store."""
+    _note(connection, 0, now_s(), time.time(), steady_s)
+
+
+def _note(connection: Connection, turn: int, uptime_s: float, calendar_s: float, steady_s: float) -> None:
+    times = {"uptime_s": uptime_s, "calendar_s": calendar_s, "steady_s": steady_s}
+    connection.execute(insert(clocks).values(boot=boot_id(), turn=turn, **times))

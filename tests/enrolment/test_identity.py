@@ -8,6 +8,7 @@ from support import PIN, RATE, A, B, clip, film, sound, write
 from streamauth import Authenticator, EnrolmentError, Login
 from streamauth.capture.recording import read_sound
 from streamauth.core.cast import clip_path
+from streamauth.enrolment.collector import Collector
 from streamauth.enrolment.recording import guided_sample
 from streamauth.enrolment.saving import enroll_sample
 from streamauth.login.pins import set_pin
@@ -54,7 +55,7 @@ def test_two_people_do_not_enrol_as_one(tmp_path, face, voice, what):
 
 def test_a_voice_that_steps_into_a_live_enrolment_is_caught():
     speech = np.concatenate([read_sound(clip_path("a"))[: 11 * RATE], read_sound(clip_path("b"))])
-    sample = guided_sample(Clip(speech, film("a"), 10), None, None)
+    sample = guided_sample(Clip(speech, film("a"), 10), Collector(guided=True), None)
     with pytest.raises(EnrolmentError, match=r"voices .* change within the recording"):
         enroll_sample(Authenticator(), "New", sample, "new")
 
@@ -63,7 +64,10 @@ def test_a_face_that_steps_into_a_live_enrolment_starts_it_again():
     speech = np.concatenate([sound("a", 4), np.tile(read_sound(clip_path("b")), 2)])
     site = Authenticator()
     enroll_sample(
-        site, "New", guided_sample(Clip(speech, lambda t: film("a" if t < 4 else "b")(t), 10), None, None), "new"
+        site,
+        "New",
+        guided_sample(Clip(speech, lambda t: film("a" if t < 4 else "b")(t), 10), Collector(guided=True), None),
+        "new",
     )
     assert site.verify("New", clip_path("b"))
     assert not site.verify("New", VISIT)

@@ -1,14 +1,12 @@
 """Counts of failed attempts, on SQLite and on PostgreSQL."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
-from support import A, clip, fail, log_in, scripted
+from support import A, fail, log_in, reserved, scripted
 
 from streamauth import DeviceError, Login, Reason
 from streamauth.core.chunks import Batch
-from streamauth.store.counters import Subject
 
 
 def test_five_failures_bring_a_growing_wait_and_fifty_an_administrator(fleet, clock, command):
@@ -32,17 +30,15 @@ def test_five_failures_bring_a_growing_wait_and_fifty_an_administrator(fleet, cl
 def test_parallel_attempts_never_exceed_the_limit(fleet, clock):
     kiosks = [fleet() for _ in range(4)]
     with ThreadPoolExecutor(12) as pool:
-        tickets = pool.map(lambda n: kiosks[n % 4].store.counters.reserve(Subject("look", A)), range(24))
+        tickets = pool.map(lambda n: reserved(kiosks[n % 4]), range(24))
     assert sum(not ticket.wait_s for ticket in tickets) == 5
 
 
-def test_a_success_clears_the_count_and_an_abandoned_attempt_adds_to_it(site, clock):
+def test_a_success_clears_the_count(site, clock):
     fail(site, times=4)
     assert log_in(scripted(site))
     fail(site, times=4)
-    with closing(scripted(site).steps(iter(clip()), A)) as steps:
-        next(steps)
-    assert fail(site) == 30
+    assert [fail(site), fail(site)] == [0, 30]
 
 
 def test_a_device_fault_is_not_counted(site, clock):

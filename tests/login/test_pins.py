@@ -7,7 +7,7 @@ import random
 
 import pytest
 from argon2 import PasswordHasher
-from support import OTHER_PIN, PIN, A, fail, log_in, scripted
+from support import OTHER_PIN, PIN, A, fail, log_in, logged, scripted
 
 from streamauth import Authenticator, Login, Reason, SettingsError
 from streamauth.login import pin_attempt, pins
@@ -79,7 +79,7 @@ def test_neither_answers_nor_work_tell_which_names_exist(fleet, clock, monkeypat
     for name in ("ada", "someone else", "lovelace", "jose", A):
         assert answers(name) == expected
     assert not at_keypad(site, next(p.keypad_name for p in site.people() if p.name == "José"), PIN)
-    assert "nobody" not in {entry.person for entry in site.store.audit.entries()}
+    assert "nobody" not in {entry.person for entry in logged(site)}
 
 
 def test_a_missing_pin_costs_one_hash_like_any_other(monkeypatch):

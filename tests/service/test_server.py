@@ -13,7 +13,7 @@ from ctypes.util import find_library
 from pathlib import Path
 
 import pytest
-from support import PIN, A, B, film, python, require, scripted, sound
+from support import PIN, A, B, fail, film, logged, python, require, scripted, sound
 from support.devices import FakeCamera, FakePortAudio, live_source
 
 from streamauth import Login, ServiceError
@@ -22,7 +22,6 @@ from streamauth.capture.replay import Replay
 from streamauth.core.cast import CAST_PHRASE, clip_path
 from streamauth.login.pins import set_pin
 from streamauth.service.protocol import Receiver, ask
-from streamauth.store.counters import Subject
 
 if sys.platform != "linux":
     pytest.skip("the service needs Linux", allow_module_level=True)
@@ -75,7 +74,7 @@ def test_an_ordinary_user_can_only_log_in_as_themselves(site, path, monkeypatch)
         for fields in ({"account": "root"}, {"name": B}, {"action": "list"}, {"action": "enroll"}, {"action": "bind"}):
             with pytest.raises(ServiceError, match="Only the administrator"):
                 request(path, **{"action": "login"} | fields)
-    assert list(site.store.audit.entries())[-1].actor == "daemon"
+    assert logged(site)[-1].actor == "daemon"
 
 
 @pytest.mark.parametrize("extra", [{"phrase": CAST_PHRASE}, {"file": "login.mp4"}, {"name": "x" * 5000}, {"name": 3}])
@@ -191,8 +190,7 @@ def test_pam_refuses_a_stranger_a_locked_person_and_a_stopped_service(site, path
     with serving(scripted(site, "intruder"), path):
         assert authenticate() == (False, f"Look at the camera and say: {CAST_PHRASE}\nYou were not recognised.")
     with serving(scripted(site), path):
-        for _ in range(5):
-            site.store.counters.reserve(Subject("look", A))
+        fail(site, times=5)
         admitted, shown = authenticate()
         assert (admitted, "too many" in shown) == (False, True)
     assert not authenticate()[0]
@@ -203,6 +201,7 @@ def test_pam_refuses_a_stranger_a_locked_person_and_a_stopped_service(site, path
 
 
 def test_pam_refuses_when_the_camera_hangs(site, path, authenticate, monkeypatch):
+    monkeypatch.setattr("streamauth.capture.camera._OPENING_S", 0.5)
     monkeypatch.setitem(sys.modules, "sounddevice", FakePortAudio(sound("visit")))
     camera = FakeCamera(film("visit"), "blocked")
     with serving(Login(site, devices=lambda: live_source(camera)), path):

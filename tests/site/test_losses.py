@@ -49,7 +49,7 @@ def test_adding_without_keeping_a_sample_keeps_the_stored_one_until_it_is_erased
     set_pin(site.store, A, PIN)
     sql(site, "UPDATE templates SET version = 'older'")
     assert command("erase", "samples")[1] == "Erased the samples of 2.\n"
-    assert sql(site, "SELECT sample FROM people") == [(None,), (None,)]
+    assert sql(site, "SELECT sealed FROM samples") == []
     assert site.verify(A, VISIT)
     assert Login(site).with_pin(A, PIN)
 
@@ -112,7 +112,7 @@ def test_damage_beyond_repair_stops_only_that_person(fleet, command, typing, tmp
     set_pin(site.store, B, PIN)
     set_pin(site.store, A, PIN)
     sql(site, f"UPDATE templates SET sealed = substr(sealed, 2) WHERE NOT {OF_A}")
-    sql(site, "UPDATE people SET sample = substr(sample, 2) WHERE name = :name", name=B)
+    sql(site, f"UPDATE samples SET sealed = substr(sealed, 2) WHERE NOT {OF_A}")
     sql(site, "UPDATE credentials SET sealed = substr(sealed, 2) WHERE name = :name", name=B)
     sql(site, "UPDATE audit SET sealed = substr(sealed, 2) WHERE id = 1")
     assert log_in(scripted(site), None).person == A

@@ -21,7 +21,10 @@ def test_templates_are_rebuilt_from_the_sample_when_a_stream_changes(site):
 
 def test_without_a_sample_a_changed_stream_needs_a_new_enrolment(site):
     Authenticator(keep_samples=False).enroll(A, clip_path("a"), mode="replace")
-    assert sql(site, "SELECT sample FROM people WHERE name = :name", name=A) == [(None,)]
+    assert (
+        sql(site, "SELECT sealed FROM samples WHERE person_id = (SELECT id FROM people WHERE name = :name)", name=A)
+        == []
+    )
     assert site.verify(A, VISIT)
     with pytest.raises(EnrolmentError, match="nothing to add to"):
         site.enroll(A, VISIT, mode="add")

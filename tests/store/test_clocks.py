@@ -4,7 +4,7 @@ import time
 
 import pytest
 from pytest import approx
-from support import fail
+from support import fail, logged
 
 from streamauth import Authenticator
 from streamauth.store import steady
@@ -17,7 +17,7 @@ def set_date(monkeypatch, shift_s):
 
 
 def actions(site):
-    return [entry.action for entry in site.store.audit.entries()]
+    return [entry.action for entry in logged(site)]
 
 
 def test_the_real_clocks_end_a_wait(fleet, monkeypatch):

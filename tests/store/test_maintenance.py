@@ -2,37 +2,42 @@
 
 import pytest
 from sqlalchemy import select
-from support import OTHER_PIN, PASSPHRASE, PIN, A, B, log_in, scripted
+from support import OTHER_PIN, PASSPHRASE, PIN, A, B, log_in, logged, scripted
 
 from streamauth import Login, StoreError
 from streamauth.admin import doctor
 from streamauth.login.pins import set_pin
-from streamauth.store import backends, backup, rotation, schema
+from streamauth.store import backends, backup, rotation, schema, turns
 
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
     """Each of these tests would wait for a lock that it holds itself."""
     monkeypatch.setattr(backends, "LOCK_WAIT_S", 0.5)
-    monkeypatch.setattr(rotation, "_TURN_S", 0)
+    monkeypatch.setattr(turns, "TURN_S", 0)
+    monkeypatch.setattr(rotation, "_TABLES", [table._replace(keys_at_once=1) for table in rotation._TABLES])
 
 
 def test_logins_go_on_during_an_export(fleet, monkeypatch, tmp_path):
-    store, results, as_json = fleet().store, [], backup._as_json
-    monkeypatch.setattr(backup, "_as_json", lambda made: results.append(log_in(scripted(fleet()))) or as_json(made))
-    assert backup.export_people(store.database, store.audit, tmp_path / "export", PASSPHRASE) == 2
-    assert [result.person for result in results] == [A, A]
+    store, seen = fleet().store, []
+    monkeypatch.setattr(backup, "_AT_ONCE", 1)
+
+    def progress(_, done, total):
+        seen.append((done, total, done > 1 or log_in(scripted(fleet())).person))
+
+    assert backup.export_people(store.database, store.audit, tmp_path / "export", PASSPHRASE, progress) == 2
+    assert seen == [(1, 2, A), (2, 2, True)]
 
 
 def between_turns(monkeypatch, action):
-    clock = type("Clock", (), {"monotonic": lambda: 0, "sleep": lambda _: action()})
-    monkeypatch.setattr(rotation, "time", clock)
+    for backend in (backends.SQLite, backends.PostgreSQL):
+        monkeypatch.setattr(backend, "give_way", lambda _: action())
 
 
 def assert_the_last_key_opens_everything(site):
     site.home.key.write_bytes(site.home.key.read_bytes().split()[-1])
     assert "in" in doctor._store(site)
-    assert not any("damaged" in entry.outcome for entry in site.store.audit.entries())
+    assert not any("damaged" in entry.outcome for entry in logged(site))
     assert Login(site).with_pin(A, PIN)
 
 

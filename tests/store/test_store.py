@@ -59,7 +59,9 @@ def test_an_attempt_leaves_nothing_behind(site, home):
 
 
 def test_removing_erases(site):
-    sealed = sql(site, "SELECT sample FROM people WHERE name = :name", name=A)[0][0]
+    sealed = sql(
+        site, "SELECT sealed FROM samples WHERE person_id = (SELECT id FROM people WHERE name = :name)", name=A
+    )[0][0]
     site.remove(A)
     stored = site.home.database.read_bytes()
     assert A.encode() not in stored
@@ -80,7 +82,10 @@ def test_removing_erases(site):
 def test_a_tampered_or_swapped_template_is_refused(site, statement):
     sql(site, statement)
     sql(
-        site, "UPDATE people SET sample = (SELECT sample FROM people AS p WHERE p.id != people.id) WHERE name = :a", a=A
+        site,
+        "UPDATE samples SET sealed = (SELECT sealed FROM samples AS s WHERE s.person_id != samples.person_id) "
+        "WHERE person_id = (SELECT id FROM people WHERE name = :name)",
+        name=A,
     )
     assert not site.identify(VISIT)
     with pytest.raises(EnrolmentError, match="tampered"):

@@ -13,7 +13,7 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from sqlalchemy import MetaData
 from sqlalchemy.exc import DBAPIError
-from support import ROOT, A, B, fail, log_in, scripted, sql
+from support import ROOT, A, B, fail, log_in, logged, scripted, sql
 
 from streamauth import Authenticator, Login, StoreError
 from streamauth.core.cast import clip_path
@@ -67,7 +67,7 @@ def test_a_released_store_opens_whole_whatever_the_date(released, monkeypatch):
     assert 25 < fail(released, name=B) <= 30
     assert_everyone_is_there(released)
     assert log_in(scripted(released))
-    entries = list(released.store.audit.entries())
+    entries = logged(released)
     actions = ["enrol", "enrol", "set PIN", "bind to daemon", "set PIN", "set PIN", *["login"] * 6, "export"]
     assert [(e.action, e.kiosk, e.actor) for e in entries[:13]] == [(action, "lobby", "admin") for action in actions]
     with released.store.database.transaction() as transaction:
@@ -84,7 +84,7 @@ def test_both_of_a_released_pair_of_names_stay_reachable(released, typing, comma
 def test_a_long_log_survives_an_upgrade_by_a_kiosk_with_a_short_setting(released):
     sql(released, "UPDATE audit SET at = at - 300 * 86400 WHERE id < 5")
     Authenticator(audit_days=1).store.audit.note("something")
-    assert len(list(released.store.audit.entries())) == 14
+    assert len(logged(released)) == 14
     assert released.store.audit.retention()[0] == 301
 
 

@@ -21,7 +21,8 @@ from streamauth.capture.replay import Replay
 from streamauth.core.cast import CAST_PHRASE, clip_path
 from streamauth.engine.loop import run
 from streamauth.login.login import Login
-from streamauth.store.counters import Subject
+from streamauth.store import counters
+from streamauth.store.audit_search import Filter, entries
 from streamauth.verification.attempt import attempt
 
 ROOT = Path(__file__).parents[2]
@@ -137,13 +138,23 @@ def log_in(login, name=A, pin=None):
     return login.run(name, lambda _: None, lambda: pin)
 
 
+def reserved(site, kind="look", name=A):
+    with site.store.database.transaction(write=True, at_door=True) as transaction:
+        return counters.reserve(transaction, counters.Subject(kind, name))
+
+
 def fail(site, kind="look", name=A, times=1):
     """Returns the wait that the last one met."""
     for _ in range(times):
-        ticket = site.store.counters.reserve(Subject(kind, name))
+        ticket = reserved(site, kind, name)
         if not ticket.wait_s:
-            site.store.counters.settle(ticket, "failure")
+            with site.store.database.transaction(write=True, at_door=True) as transaction:
+                counters.settle(transaction, ticket, "failure")
     return ticket.wait_s
+
+
+def logged(site, **wanted):
+    return list(entries(site.store.database, Filter(**wanted)))
 
 
 def sql(site, statement, **values):

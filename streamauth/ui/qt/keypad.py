@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from streamauth.core.names import MAX_NAME_LENGTH
+from streamauth.kiosk.text import Text
 from streamauth.ui.qt import theme
 
 _ROWS = {
@@ -16,8 +17,9 @@ class Keypad(QWidget):
     typed = Signal()
     entered = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, _: Text) -> None:
         super().__init__()
+        self._labels = {"Delete": _("Delete"), "Space": _("Space"), "OK": _("OK"), "pin": _("PIN"), "name": _("Name")}
         self.field = QLineEdit(maxLength=MAX_NAME_LENGTH, alignment=Qt.AlignmentFlag.AlignCenter)
         self.field.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.field.textEdited.connect(self.typed)
@@ -35,7 +37,7 @@ class Keypad(QWidget):
         for r, row in enumerate(rows):
             span = 2 if len(row) > 3 else 6 if len(rows[0]) > 3 else 1
             for c, key in enumerate(row):
-                button = theme.button(key, primary=key == "OK")
+                button = theme.button(self._labels.get(key, key), primary=key == "OK")
                 button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
                 button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
                 button.setMinimumHeight(40)
@@ -49,7 +51,7 @@ class Keypad(QWidget):
         """Show the keys for this stage, if it has any. Whatever was typed is gone, from the undo history too."""
         self.field.setText("")
         self.field.setEchoMode(QLineEdit.EchoMode.Password if stage == "pin" else QLineEdit.EchoMode.Normal)
-        self.field.setAccessibleName("PIN" if stage == "pin" else "Name")
+        self.field.setAccessibleName(self._labels.get(stage, ""))
         for its_stage, pad in self._pads.items():
             pad.setVisible(its_stage == stage)
         margin = self.window().width() * 3 // 10 * (stage == "pin" and self.window().width() > self.window().height())
