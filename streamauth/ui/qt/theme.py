@@ -61,6 +61,7 @@ QPushButton:disabled, QComboBox:disabled {{ background: {self.card}; color: {sel
 QPushButton::menu-indicator {{ width: 0; }}
 QComboBox {{ padding: {px(5)}px {px(8)}px; }}
 QComboBox::drop-down {{ border: none; width: {px(16)}px; }}
+QFileDialog QToolButton {{ background: #c9d1dc; border-radius: 4px; }}
 QMenu {{ background: {self.control}; border: 1px solid {self.edge}; }}
 QMenu::item:selected {{ background: #2d6fc4; color: white; }}
 QMenu::item:disabled, QCheckBox:disabled {{ color: {self.disabled}; }}
