@@ -4,7 +4,7 @@ import os
 import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from streamauth.benchmark.rounds import Figures
@@ -39,6 +39,14 @@ def _short_checksum(path: Path) -> str:
     return checksum(path)[:12]
 
 
+def _version(library: str) -> str | None:
+    """None where another build stands in for it."""
+    try:
+        return version(library)
+    except PackageNotFoundError:
+        return None
+
+
 def conditions(site: Site, plan: Plan) -> Figures:
     """Two runs are alike if these are the same. Files go by their content, wherever they lie."""
     settings, models = site.settings, Library(site.home, site.settings).models()
@@ -66,4 +74,4 @@ def machine(site: Site, plan: Plan) -> Figures:
         "python": platform.python_version(),
         "streamauth": version("streamauth"),
     }
-    return {"hardware": hardware | devices, "versions": {name: version(name) for name in _LIBRARIES}}
+    return {"hardware": hardware | devices, "versions": {name: _version(name) for name in _LIBRARIES}}

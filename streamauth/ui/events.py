@@ -57,4 +57,11 @@ class CameraOpened:
     name: str
 
 
-Event = CameraOpened | Step | Caption | Verdict | Enrolled | Refused | Watching
+@dataclass(frozen=True)
+class Collecting:
+    """An enrolment has begun."""
+
+    wants_speech: bool
+
+
+Event = CameraOpened | Collecting | Step | Caption | Verdict | Enrolled | Refused | Watching

@@ -19,6 +19,7 @@ from streamauth.engine.engine import Engine
 from streamauth.engine.gallery import Gallery
 from streamauth.engine.loop import run
 from streamauth.enrolment.collector import Collector, Progress
+from streamauth.enrolment.recording import guided_collector
 from streamauth.enrolment.saving import check_enrolment, enroll_sample
 from streamauth.loading.catalog import chosen_policy
 from streamauth.loading.fetch import fetch_models
@@ -26,7 +27,7 @@ from streamauth.loading.library import Library
 from streamauth.loading.warmup import warm_up
 from streamauth.site.people import remove_person
 from streamauth.site.site import Site
-from streamauth.ui.events import CameraOpened, Caption, Enrolled, Event, Refused, Step, Watching
+from streamauth.ui.events import CameraOpened, Caption, Collecting, Enrolled, Event, Refused, Step, Watching
 from streamauth.ui.watching import Choices, Watcher
 
 
@@ -125,7 +126,8 @@ class LiveView:
                 logging.getLogger("streamauth").warning("%s", error)
                 caption = f"The download failed. {WITHOUT_MODELS}"
             self._site.reload()
-        self._consumer, self._enrolling = Collector(self._site.pipeline.detector, guided=True), (name, mode)
+        self._consumer, self._enrolling = guided_collector(self._site, name), (name, mode)
+        yield Collecting(not self._site.store.people.is_face_only(name))
         yield Caption(caption)
 
     def _save(self) -> Iterator[Event]:

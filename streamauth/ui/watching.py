@@ -1,10 +1,11 @@
 """Scores the input as the window's controls ask: spoiled or not, by any rule, and beside constant weights."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from streamauth.core.arrays import Array
 from streamauth.core.chunks import Batch
+from streamauth.engine.decision import Policy
 from streamauth.engine.engine import Engine
 from streamauth.engine.frontend import Scene
 from streamauth.engine.reading import Reading
@@ -62,8 +63,11 @@ class Watcher:
         if rules <= self._engines.keys():
             self._engines = {rule: self._engines[rule] for rule in rules}
             return
-        settings = {rule: self._settings.model_copy(update={"fusion": rule}) for rule in rules}
-        self._engines = {rule: Engine(self.engine.gallery, chosen_policy(settings[rule], True)) for rule in rules}
+        self._engines = {rule: Engine(self.engine.gallery, self._policy(rule)) for rule in rules}
+
+    def _policy(self, rule: str) -> Policy:
+        """The first engine's in all else, since a person may have a method of their own."""
+        return replace(self.engine.policy, rule=chosen_policy(self._settings.model_copy(update={"fusion": rule})).rule)
 
     def push(self, batch: Batch) -> Generator[Watched, None, None]:
         choices = self._choices()

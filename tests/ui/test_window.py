@@ -6,6 +6,7 @@ from support import A, B, film, settle, sound
 
 from streamauth import Authenticator, DeviceError
 from streamauth.enrolment import collector
+from streamauth.login.methods import set_method
 
 
 def test_a_first_run_leads_through_enrolment_to_a_match(open_window, monkeypatch):
@@ -91,3 +92,13 @@ def test_with_no_devices_the_window_says_so_and_offers_the_demo(open_window, hom
     settle(lambda: window.status.verdict.text() == "Enrolling")
     assert "Simulated" in window.preview.badge
     assert not home.exists()
+
+
+def test_someone_matched_by_face_alone_is_not_asked_to_read(open_window, site):
+    set_method(site, A, "face-speech")
+    window = open_window(site)
+    window.start_live((A, "replace"))
+    settle(window.enrolment.name.isVisible)
+    window.enrolment.consent.click()
+    window.enrolment.start.click()
+    settle(lambda: "need not speak" in window.enrolment.task.text())

@@ -93,9 +93,10 @@ class EnrolmentPanel(QStackedWidget):
         return frame
 
     def _reading_page(self) -> QFrame:
-        frame, layout = page("Face the camera and read aloud")
-        layout.addWidget(theme.label(PASSAGE, "passage", wrap=True))
-        layout.addWidget(theme.label("Any words will do. Keep talking until both bars are full.", "muted", wrap=True))
+        frame, layout = page("Face the camera")
+        self.task, self._hint = theme.label(role="passage", wrap=True), theme.label(role="muted", wrap=True)
+        layout.addWidget(self._hint)
+        layout.addWidget(self.task)
         self._face, self._voice, form = theme.meter("Face progress"), theme.meter("Voice progress"), QFormLayout()
         for name, bar in (("Face", self._face), ("Voice", self._voice)):
             centred = QVBoxLayout()
@@ -162,6 +163,10 @@ class EnrolmentPanel(QStackedWidget):
         mode = "new" if name not in self._enrolled else "add" if self.add.isChecked() else "replace"
         self.started.emit(name, mode, self.fetch.isChecked())
 
+    def ask_for_speech(self, wants_speech: bool) -> None:
+        self._hint.setText("Read this aloud until both bars are full. Any other words will do too." * wants_speech)
+        self.task.setText(PASSAGE if wants_speech else "Move your head a little. You need not speak.")
+
     def show_progress(self, progress: Progress) -> None:
         self.setCurrentWidget(self._reading)
         self._face.setValue(int(100 * progress.face))
@@ -172,9 +177,10 @@ class EnrolmentPanel(QStackedWidget):
 
     def show_enrolled(self, enrolled: Enrolled) -> None:
         person = enrolled.person
+        heard = f" and {person.speech_s:.0f} seconds of speech" if person.speech_s else ""
         self._summary.setText(
-            f"{person.name} is enrolled, from {person.portraits} views of the face and {person.speech_s:.0f} seconds "
-            "of speech. Press Done, then talk, and watch the score rise."
+            f"{person.name} is enrolled, from {person.portraits} views of the face{heard}. "
+            f"Press Done, {'then talk, ' * bool(heard)}and watch the score rise."
         )
         self._portrayals.clear()
         gc.collect()  # Left to itself, the collector might destroy the old plots on the engine's thread.

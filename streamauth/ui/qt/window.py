@@ -18,7 +18,7 @@ from streamauth.core.settings import Settings, remember
 from streamauth.enrolment.collector import Progress
 from streamauth.site.site import Site
 from streamauth.ui.demo import play_demo
-from streamauth.ui.events import CameraOpened, Caption, Enrolled, Event, Refused, Step, Watching
+from streamauth.ui.events import CameraOpened, Caption, Collecting, Enrolled, Event, Refused, Step, Watching
 from streamauth.ui.qt import theme
 from streamauth.ui.qt.appearance import ViewMenu, scale_layouts
 from streamauth.ui.qt.controls import PlotPanel, SpoilPanel
@@ -151,6 +151,7 @@ class MainWindow(QWidget):
         self.preview.badge, self.preview.is_mirrored = badge, shown == "devices"
         self.toolbar.show_input(shown)
         self.enrolment.cancel.setVisible(bool(view))
+        self.enrolment.ask_for_speech(True)
         self.panel.clear()
         self._show_page(self.panel)
         self.status.say("Starting")
@@ -212,6 +213,8 @@ class MainWindow(QWidget):
                     self.caption.setText(text)
                 case CameraOpened(name) if self._site.settings.camera is None:
                     self.toolbar.devices["camera"].name_default(name)
+                case Collecting(wants_speech):
+                    self.enrolment.ask_for_speech(wants_speech)
                 case Watching():
                     self._on_watching(event)
                 case Enrolled(person):
