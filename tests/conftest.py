@@ -1,3 +1,4 @@
+import csv
 import io
 import math
 import os
@@ -53,6 +54,17 @@ def cast(tmp_path_factory):
     made.enroll(A, clip_path("a"))
     made.enroll(B, clip_path("b"))
     return made
+
+
+@pytest.fixture(scope="session")
+def s1(shared, tmp_path_factory):
+    """A site with GRID's speaker 1, who is in no background model, and his probes from the enrolment's light."""
+    with (shared / "data/talking.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["file"].startswith("talking/s1/")]
+    paths = {role: [shared / "data" / r["file"] for r in rows if r["role"] == role] for role in ("enroll", "probe")}
+    made = Authenticator(tmp_path_factory.mktemp("s1"))
+    made.enroll("s1", paths["enroll"])
+    return made, paths["probe"]
 
 
 @pytest.fixture

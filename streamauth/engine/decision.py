@@ -22,6 +22,8 @@ FACE_SUPPORT = 3.3
 """What the face must give by itself, so that a voice alone admits nobody."""
 VOICE_DOUBT = -0.8
 """Under this a voice is plainly someone else's. Above it, an unsure voice does not veto a sure face."""
+DOUBT_POWER = 2 / 3
+"""With the doubt shrunk by this power of the clarity, no more wrong voices pass in noise than in quiet."""
 VOICE_HEARD_S, VOICE_HASTE = 2.0, 2.5
 """A voice that has been heard for less than this must give up to so much more."""
 LEAST_FACE_S, LEAST_SPEECH_S = 0.45, 0.6
@@ -30,6 +32,10 @@ MARGIN = 3.0
 """How far the best of two people who both pass must lead."""
 CLEARLY_NOT = -1.5
 """Under this a refusal says that it is somebody else, and not that there is too little evidence."""
+DROWNED = 0.35
+"""Under this clarity, a voice that falls short is put down to the noise."""
+LOUD_DB = -32.0
+"""A sound over this level in which no speech can be made out is put down to noise too."""
 PATIENCE_S = 30.0
 """The time over which the thresholds rise by 2 ln 2."""
 STILL_MATCHING_S = 0.4
@@ -61,15 +67,16 @@ class Policy:
         rate = self.false_accept_rate / max(candidates, 1)
         return _normal_bound(rate) if self.match_voice else -math.log(rate)
 
-    def support(self, speech_s: float) -> tuple[float, float]:
+    def support(self, speech_s: float, clarity: float = 1.0) -> tuple[float, float]:
         """What the face and the voice must each give, after this much recent speech.
 
         Every voice is unsure at first. One must be heard for long enough to give itself away, or else speak for the
-        person, before it gets the benefit of the doubt.
+        person, before it gets the benefit of the doubt. Noise shrinks the evidence against a wrong voice, so it shrinks
+        the doubt that is allowed too, and making noise gains nothing.
         """
         if not self.match_voice:
             return 0.0, -math.inf
-        return FACE_SUPPORT, VOICE_DOUBT + VOICE_HASTE * max(1 - speech_s / VOICE_HEARD_S, 0)
+        return FACE_SUPPORT, VOICE_DOUBT * clarity**DOUBT_POWER + VOICE_HASTE * max(1 - speech_s / VOICE_HEARD_S, 0)
 
     def penalty(self, elapsed_s: float) -> float:
         """What the thresholds have risen by. The chances that a longer attempt adds then have a finite sum."""
@@ -83,6 +90,8 @@ class Evidence(NamedTuple):
     speech_s: float
     is_one_sided: bool = False
     """Whether the streams cannot check a modality that the policy needs."""
+    clarity: float = 1.0
+    """What noise leaves of the evidence, for or against, that the voice would give in quiet."""
 
 
 class Verdict(NamedTuple):
@@ -100,7 +109,10 @@ def decide(evidence: Evidence, scene: Scene | None, policy: Policy, candidates: 
     obstacle = _unusable(evidence) if scene is None else _obstacle(evidence, scene, policy)
     threshold, penalty = policy.threshold(candidates), policy.penalty(elapsed_s)
     scores, passing, leader, close = _compare(
-        evidence.modalities, threshold, *policy.support(evidence.speech_s), math.inf if obstacle else penalty
+        evidence.modalities,
+        threshold,
+        *policy.support(evidence.speech_s, evidence.clarity),
+        math.inf if obstacle else penalty,
     )
     if obstacle:
         reason = obstacle
@@ -124,8 +136,12 @@ def _obstacle(evidence: Evidence, scene: Scene, policy: Policy) -> Reason | None
     if reason := _unusable(evidence) or scene.picture_trouble:
         return reason
     if policy.match_voice and (scene.sound_trouble or evidence.speech_s < LEAST_SPEECH_S):
-        return scene.sound_trouble or (Reason.UNSURE if scene.is_speaking else Reason.NO_SPEECH)
+        return scene.sound_trouble or (Reason.UNSURE if scene.is_speaking else _unheard(scene.level_db > LOUD_DB))
     return Reason.UNSURE if evidence.face_s < LEAST_FACE_S or not scene.has_moved else None
+
+
+def _unheard(is_loud: bool) -> Reason:
+    return Reason.TOO_NOISY if is_loud else Reason.NO_SPEECH
 
 
 @kernel
@@ -150,7 +166,9 @@ def _compare(
 def _shortfall(evidence: Evidence, leader: int) -> Reason:
     face, voice = evidence.modalities[:, leader].tolist()
     if face < CLEARLY_NOT:
-        return Reason.UNKNOWN if voice < CLEARLY_NOT else Reason.OTHER_FACE
+        return Reason.UNKNOWN if voice < CLEARLY_NOT and evidence.clarity >= DROWNED else Reason.OTHER_FACE
+    if evidence.clarity < DROWNED:
+        return Reason.TOO_NOISY
     return Reason.OTHER_VOICE if voice < CLEARLY_NOT else Reason.UNSURE
 
 
@@ -160,12 +178,15 @@ class History:
 
     picture: Counter[Reason | None] = field(default_factory=Counter)
     sound: Counter[Reason | None] = field(default_factory=Counter)
+    loud: int = 0
+    """How many moments were loud without speech."""
     has_moved: bool = False
     was_ambiguous: bool = False
 
     def add(self, scene: Scene, reason: Reason) -> None:
         self.picture[scene.picture_trouble] += 1
         self.sound[scene.sound_trouble] += 1
+        self.loud += scene.level_db > LOUD_DB and not scene.is_speaking
         self.has_moved |= scene.has_moved
         self.was_ambiguous |= reason is Reason.AMBIGUOUS
 
@@ -185,7 +206,7 @@ def explain(whole: Evidence, history: History, policy: Policy) -> Reason:
     if not whole.face_s:
         return picture or Reason.NO_PICTURE
     if policy.match_voice and whole.speech_s < LEAST_SPEECH_S:
-        return sound if sound and is_mostly_unheard else Reason.NO_SPEECH
+        return sound if sound and is_mostly_unheard else _unheard(history.loud > history.sound.total() / 2)
     if not history.has_moved and shortfall is Reason.UNSURE and picture in (None, Reason.FROZEN):
         return Reason.FROZEN
     return picture if picture and is_mostly_unseen and shortfall is Reason.UNSURE else shortfall

@@ -35,12 +35,14 @@ class Engine:
     def step(self, moment: Moment, scene: Scene) -> Reading:
         self._first_s, self._last_s = moment.time_s if math.isnan(self._first_s) else self._first_s, moment.time_s
         fusion = self.fusion
-        weights = fusion.add(moment, scene.is_afresh)
+        fusion.add(moment, scene.is_afresh)
         streams, evidence = fusion.evidence()
         verdict = decide(evidence, scene, self.policy, self._candidates, moment.time_s - self._first_s)
         self.history.add(scene, verdict.reason)
         coverage, deviation = fusion.coverage.copy(), fusion.deviation.copy()
-        reading = Reading(scene, self.gallery.names, self._names, streams, coverage, deviation, weights, *verdict)
+        reading = Reading(
+            scene, self.gallery.names, self._names, streams, coverage, deviation, fusion.weights, *verdict
+        )
         self._threshold = verdict.threshold
         if reading.accepted or scene.fault or scene.is_afresh:
             self._match = reading if reading.accepted else None

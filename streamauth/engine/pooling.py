@@ -60,9 +60,16 @@ class Pool:
         """The most evidence that each modality can give."""
         self._weights: dict[tuple[bool, ...], Array] = {}
 
-    def __call__(self, evidence: Array, has_data: tuple[bool, ...]) -> Array:
-        """(streams, people) to (modalities, people)."""
+    def _pooling(self, has_data: tuple[bool, ...]) -> Array:
         if has_data not in self._weights:
             rows = [stream_weights(tuple(row.tolist())) for row in self._strengths * has_data]
             self._weights[has_data] = self._parts * rows
-        return _pooled(evidence, self._weights[has_data], self.limits)
+        return self._weights[has_data]
+
+    def worths(self, has_data: tuple[bool, ...]) -> Array:
+        """What each stream adds to the right person's fused score, on average."""
+        return self._pooling(has_data).sum(0) * self._strengths.sum(0)
+
+    def __call__(self, evidence: Array, has_data: tuple[bool, ...]) -> Array:
+        """(streams, people) to (modalities, people)."""
+        return _pooled(evidence, self._pooling(has_data), self.limits)

@@ -5,113 +5,126 @@ import math
 import numpy as np
 
 from streamauth.core.arrays import Array
-from streamauth.engine.gallery import Gallery
+from streamauth.engine.recent_frames import GRADE_POWER, RecentFrames
 from streamauth.scoring import fusion, reliability
 from streamauth.streams.base import Frames, Scorer, Stream
 from streamauth.streams.calibration import Calibration
 from streamauth.streams.moment import Moment
 
-_COVERAGE_WINDOW_S, _DEVIATION_WINDOW_S = 1.0, 0.5
+_RICHNESS_WINDOW_S, _NEIGHBOURHOOD_S, _SCORE_WINDOW_S = 1.0, 3.0, 0.3
+_USABLE_QUALITY = 0.3  # Under this, coverage falls with the square of the quality.
+_FADING_STEP = 0.93  # Between frames the evidence fades in steps, so that most moments need not work it out.
 _HOLD_S = 0.12  # How long past its last frame's end a stream still takes a share of the weight.
-_PLAIN = Calibration(
-    (1e-9, 0, 0, 0, 0, 0), trust=0, limit=math.inf, knee=math.inf
-)  # Shows the score as it is, with no say.
-GRADE_POWER = 2
-"""A frame of quality q counts as q to this power of a frame."""
+_PLAIN = Calibration((1e-9, 0, 0, 0, 0, 0), trust=0, limit=math.inf, knee=math.inf)  # The score as it is, with no say.
 
 
-class Sums:
-    """The weighted sums of one stream over some span of time, for each person and the cohort."""
+class Richness:
+    """Equation 4 as the paper has it, for a scorer with `means`, against the best that it has lately been."""
 
-    def __init__(self, people: int, cohort: int) -> None:
-        self.values = np.zeros((4, people + cohort))
-        self.seconds = 0.0
-        self._people = people
-        self._scores: Array | None = None
+    def __init__(self, means: Array, shares: Array | None, variance: float) -> None:
+        self.means, self._variance = np.ascontiguousarray(means, np.float32), variance
+        equal = np.full(means.shape[:2], 1 / means.shape[1])
+        self._shares = equal if shares is None else np.ascontiguousarray(shares, float)
+        self._centres = np.zeros((reliability.RECENT_COMPONENTS, means.shape[2]), np.float32)
+        self._counts, self._best = np.zeros(reliability.RECENT_COMPONENTS), np.zeros(len(means))
 
-    def add(self, frames: Frames, scores: Array, grades: Array, shares: Array) -> None:
-        fusion.accumulate(self.values, scores, frames.quality, grades, shares, frames.seconds)
-        self.seconds += frames.seconds * len(scores)
-        self._scores = None
-
-    def observation(self) -> Array:
-        """(people, 3): the score, mean quality and seconds from which a calibration makes the evidence."""
-        return fusion.observed(self.values, self.scores).T
-
-    def fade(self, keep: float) -> None:
-        if not self.seconds:
-            return
-        self.values *= keep
-        self.seconds *= keep
-        if self.seconds < 1e-3:
-            self.values[:], self.seconds, self._scores = 0, 0.0, None
-
-    @property
-    def scores(self) -> Array:
-        """Standardised against the cohort. Fading does not change them."""
-        if self._scores is None:
-            self._scores = fusion.standardised(self.values, self._people)
-        return self._scores
+    def __call__(self, features: Array, gap_s: float) -> Array:
+        reliability.follow(self._centres, self._counts, features, math.exp(-gap_s / _RICHNESS_WINDOW_S))
+        found = reliability.coverage(self._centres, self._counts, self.means, self._shares, self._variance) + 1e-300
+        self._best = np.maximum(found, found + (self._best - found) * math.exp(-gap_s / _NEIGHBOURHOOD_S))
+        return found / self._best
 
 
 class StreamState:
-    def __init__(self, stream: Stream, scorer: Scorer, people: int) -> None:
-        self.stream = stream
-        self._read, self._scorer, self._people = stream.reader(), scorer, people
-        self._means = np.ascontiguousarray(scorer.means, np.float32)
-        equal = np.full(self._means.shape[:2], 1 / self._means.shape[1])
-        self._mean_shares = equal if scorer.shares is None else np.ascontiguousarray(scorer.shares, float)
-        self._centres = np.zeros((reliability.RECENT_COMPONENTS, self._means.shape[2]), np.float32)
-        self._counts = np.zeros(reliability.RECENT_COMPONENTS)
-        self._moments = np.zeros((3, people))
-        self._shares = np.ones(people + scorer.cohort)
-        self._calibration = stream.calibration or _PLAIN
-        self._curve = np.array(self._calibration.curve, float)
-        self._bounds = float(self._calibration.knee), float(self._calibration.limit)
-        self._new: tuple[Frames, Array, Array] | None = None
+    def __init__(self, stream: Stream, scorer: Scorer, people: int, memory_s: float, graded: bool) -> None:
+        self.stream, self._scorer, self._people, self._memory_s, self._graded = stream, scorer, people, memory_s, graded
+        calibration = stream.calibration or _PLAIN
+        self._curve, self._bounds = (
+            np.array(calibration.curve, float),
+            (float(calibration.knee), float(calibration.limit)),
+        )
+        self._slope = math.exp(calibration.curve[1] + calibration.curve[2])
+        self._frames: RecentFrames | None = None
+        self.new: tuple[Frames, Array] | None = None
+        """The frames that the latest moment brought, and their scores."""
+        self.total_s, self.has_changed = 0.0, True
+        self._reset()
+
+    def _reset(self) -> None:
+        scorer, self._read = self._scorer, self.stream.reader()
+        self._richness = None if scorer.means is None else Richness(scorer.means, scorer.shares, scorer.variance)
+        self._moments, self._observed = np.zeros((2, 4, self._people))
         self._seen_s = self._active_until_s = -math.inf
-        self.recent, self.whole = Sums(people, scorer.cohort), Sums(people, scorer.cohort)
+        self._recent_s = self._keep = self._mass = self._quality = 0.0
 
     def forget(self) -> None:
-        self.recent.fade(0)
-        self._read, self._seen_s, self._active_until_s = self.stream.reader(), -math.inf, -math.inf
+        self._reset()
+        if self._frames:
+            self._frames.forget()
 
     def observe(self, moment: Moment, coverage: Array, deviation: Array) -> bool:
         """Score any new frames and, if there are some, rewrite `coverage` and `deviation`. Is the stream active?"""
-        frames = self._read(moment)
+        frames, gap_s, self.new = self._read(moment), moment.time_s - self._seen_s, None
+        keep = math.exp(-gap_s / self._memory_s)
+        self.has_changed = keep < _FADING_STEP * self._keep
+        self._keep = keep if self.has_changed else self._keep
         if frames is not None and len(frames.features):
-            scores = self._scorer.score(frames.features)
-            if scores.shape != (len(frames.features), len(self._shares)) or len(frames.quality) != len(scores):
-                raise ValueError(f"The {self.stream.name} stream gave scores or qualities of the wrong shape.")
-            if frames.features.shape[1] < self._means.shape[2] or not np.isfinite(scores).all():
-                raise ValueError(
-                    f"The {self.stream.name} stream gave a score that is not a number, or too few features."
-                )
-            gap_s, grades = moment.time_s - self._seen_s, frames.quality**GRADE_POWER
-            reliability.follow(self._centres, self._counts, frames.features, math.exp(-gap_s / _COVERAGE_WINDOW_S))
-            found = reliability.coverage(
-                self._centres, self._counts, self._means, self._mean_shares, self._scorer.variance
+            scores, length_s = self._scored(frames), frames.seconds * len(frames.features)
+            self._frames = self._frames or RecentFrames(
+                frames, self._people, self._scorer.cohort, self._slope, self._memory_s, self._graded
             )
-            coverage[:] = found * (sum(grades.tolist()) / len(grades))
-            window_s = max(_DEVIATION_WINDOW_S, 4 * frames.seconds)
-            deviation[:] = reliability.deviation(self._moments, scores, math.exp(-gap_s / window_s))
-            self._new, self._seen_s = (frames, scores, grades), moment.time_s
-            self._active_until_s = moment.time_s + frames.seconds * len(scores) + _HOLD_S
+            held = self._frames.add(frames, scores, moment.time_s)
+            coverage[:] = min(sum(frames.quality.tolist()) / len(scores) / _USABLE_QUALITY, 1) ** 2
+            if self._richness:
+                coverage *= self._richness(frames.features, gap_s)
+            fading, smooth = math.exp(-gap_s / _NEIGHBOURHOOD_S), math.exp(-frames.seconds / _SCORE_WINDOW_S)
+            reliability.compare(self._moments, held, self._slope, fading, smooth, coverage, deviation)
+            self.new, self._seen_s, self._active_until_s = (
+                (frames, scores),
+                moment.time_s,
+                moment.time_s + length_s + _HOLD_S,
+            )
+            self._recent_s, self.total_s = self._recent_s * keep + length_s, self.total_s + length_s
+            graded = [(quality**GRADE_POWER, quality) for quality in frames.quality.tolist()]
+            self._mass = self._mass * keep + sum(grade for grade, _ in graded)
+            self._quality = self._quality * keep + sum(grade * quality for grade, quality in graded)
+            self._keep, self.has_changed = 1.0, True
         return moment.time_s < self._active_until_s
 
-    def weigh(self, shares: Array | float, graded: bool, keep: float) -> None:
-        """Fade the recent sums and add the frames just observed. `shares` is 1 for an even share of the weight."""
-        self.recent.fade(keep)
-        if self._new:
-            (frames, scores, grades), self._new = self._new, None
-            self._shares[: self._people] = shares
-            for sums in (self.recent, self.whole):
-                sums.add(frames, scores, grades if graded else np.ones_like(grades), self._shares)
+    def _scored(self, frames: Frames) -> Array:
+        scores, name = self._scorer.score(frames.features), self.stream.name
+        if scores.shape != (len(frames.features), self._people + self._scorer.cohort) or len(frames.quality) != len(
+            scores
+        ):
+            raise ValueError(f"The {name} stream gave scores or qualities of the wrong shape.")
+        if (self._richness and frames.features.shape[1] < self._richness.means.shape[2]) or not np.isfinite(
+            scores
+        ).all():
+            raise ValueError(f"The {name} stream gave a score that is not a number, or too few features.")
+        return scores
 
-    def evidence(self, sums: Sums) -> Array:
+    def weigh(self, shares: Array) -> None:
+        """Give the `new` frames their share, per person, of the leading stream's weight."""
+        if self.new and self._frames:
+            self._observed = self._frames.weigh(shares)
+
+    @property
+    def clarity(self) -> float:
+        """What the recent frames' quality leaves of the evidence that clear ones would give, from 0 to 1."""
+        return math.exp(self._curve[2] * (self._quality / self._mass - 1)) if self._mass else 1.0
+
+    def seconds(self, whole: bool = False) -> float:
+        """How much of the stream there was lately, or in the `whole` attempt."""
+        seconds = self.total_s if whole else self._recent_s * self._keep
+        return seconds if seconds >= 1e-3 else 0.0
+
+    def observed(self, whole: bool = False) -> Array:
+        """(4, people): the score, quality, seconds and mean share from which a calibration makes the evidence."""
+        if whole and self._frames:
+            return self._frames.whole()
+        return self._observed * [[1], [1], [self._keep], [1]]
+
+    def evidence(self, whole: bool = False) -> Array:
         """Per person, the log-likelihood ratio against a stranger."""
-        return fusion.evidence(sums.values, sums.scores, self._curve, *self._bounds)
-
-
-def states_for(gallery: Gallery) -> list[StreamState]:
-    return [StreamState(*pair, len(gallery.names)) for pair in zip(gallery.streams, gallery.scorers, strict=True)]
+        found, keep = (self.observed(whole), 1.0) if whole else (self._observed, self._keep)
+        return fusion.evidence(found, keep, self._curve, *self._bounds)

@@ -18,7 +18,7 @@ _EVENLY = Policy(rule=FusionRule(RULES["fixed"].weigh, graded=True))  # A sample
 
 
 def fused(piece: Sample, gallery: Gallery) -> Fusion:
-    """After a few seconds of a sample. Its streams' `whole` sums hold them."""
+    """After a few seconds of a sample. They are in its `whole` evidence."""
     fusion = Fusion(gallery, _EVENLY)
     blocks = [piece.sound[start : start + _SOUND_FRAMES] for start in range(0, len(piece.sound.quality), _SOUND_FRAMES)]
     for n, (sound, face) in enumerate(zip_longest(blocks, piece.faces)):

@@ -1,6 +1,7 @@
 """Fits each stream's calibration on trials whose answers are known."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.optimize import minimize
 
 from streamauth.core.arrays import Array
 from streamauth.core.errors import SettingsError
+from streamauth.engine.decision import Policy
 from streamauth.engine.engine import Engine
 from streamauth.engine.loop import Source, run
 from streamauth.evaluation.manifest import Manifest
@@ -34,16 +36,16 @@ def observations(source: Source, engine: Engine, face: str, voice: str) -> list[
     noted_s = [0.0] * len(taken)
 
     def note(s: int) -> None:
-        if engine.fusion.states[s].recent.seconds:
-            noted_s[s] = engine.fusion.states[s].whole.seconds
-            taken[s].append(np.column_stack([engine.fusion.states[s].recent.observation(), truths[s]]))
+        if engine.fusion.states[s].seconds():
+            noted_s[s] = engine.fusion.states[s].total_s
+            taken[s].append(np.column_stack([engine.fusion.states[s].observed()[:3].T, truths[s]]))
 
     for _ in run(source, engine):
         for s, state in enumerate(engine.fusion.states):
-            if any(noted_s[s] < mark <= state.whole.seconds for mark in _CHECKPOINTS_S):
+            if any(noted_s[s] < mark <= state.total_s for mark in _CHECKPOINTS_S):
                 note(s)
     for s, state in enumerate(engine.fusion.states):
-        if state.whole.seconds > noted_s[s]:
+        if state.total_s > noted_s[s]:
             note(s)
     return [np.reshape(rows, (len(rows), len(engine.gallery.names), 4)) for rows in taken]
 
@@ -100,7 +102,10 @@ def fit_calibration(name: str, probes: Iterable[Array], capped: bool = False) ->
 
 
 def _observe(worker: Worker, probe: tuple[Path, str, str]) -> list[Array]:
-    return observations(worker.recording(probe[0]), worker.engine(), *probe[1:])
+    # The default rule gives a stranger the highest scores, so a calibration on it holds for every other.
+    engine = worker.engine()
+    engine = Engine(engine.gallery, replace(engine.policy, rule=Policy().rule), 1)
+    return observations(worker.recording(probe[0]), engine, *probe[1:])
 
 
 def calibrate_on_manifest(runner: Runner, manifest: Manifest) -> dict[Stream, Calibration]:

@@ -12,6 +12,7 @@ from streamauth.engine.gallery import Gallery, Templates
 from streamauth.enrolment.comparison import fused
 from streamauth.evaluation.calibrating import evidence_in
 from streamauth.site.site import Site
+from streamauth.store.people import Record
 from streamauth.streams.base import Stream
 from streamauth.streams.calibration import Calibration
 
@@ -39,15 +40,19 @@ def tightened(calibration: Calibration, strangers: Array) -> tuple[Calibration, 
     return replace(calibration, curve=(a, b, c, round(even + brentq(excess, low, high), 5), e, f)), excess(0)
 
 
+def _with_samples(site: Site) -> list[Record]:
+    return [record for record in site.store.people.records() if record.has_sample and not record.is_face_only]
+
+
 def can_cross_score(site: Site) -> bool:
-    return sum(record.has_sample for record in site.store.people.records()) > 1
+    return len(_with_samples(site)) > 1
 
 
 def stricter_calibrations(site: Site) -> dict[Stream, tuple[Calibration, float]]:
     """For each stream that takes the site's people for each other more than it should, what `tightened` gives."""
     if not can_cross_score(site):
         raise SettingsError("Calibrating with no manifest takes two enrolled people whose samples were kept.")
-    kept = [record for record in site.store.people.records() if record.has_sample]
+    kept = _with_samples(site)
     people: dict[str, Templates] = {}
     pieces = {}
     for record in (kept[n] for n in spread(len(kept), _MOST_PEOPLE)):
@@ -58,7 +63,7 @@ def stricter_calibrations(site: Site) -> dict[Stream, tuple[Calibration, float]]
     strangers: dict[Stream, list[Array]] = {stream: [] for stream in gallery.streams}
     for n, own in enumerate(pieces[name] for name in gallery.names):
         for state in (t for k in spread(len(own), _MOST_PIECES) for t in fused(own[k], gallery).states):
-            if state.whole.seconds:
-                strangers[state.stream].append(np.delete(state.whole.observation(), n, 0))
+            if state.total_s:
+                strangers[state.stream].append(np.delete(state.observed(whole=True)[:3].T, n, 0))
     found = {s: tightened(s.calibration, np.vstack(rows)) for s, rows in strangers.items() if s.calibration and rows}
     return {stream: (calibration, nats) for stream, (calibration, nats) in found.items() if nats}

@@ -6,6 +6,12 @@ from streamauth.core.arrays import Array
 from streamauth.core.jit import kernel
 
 RECENT_COMPONENTS = 4
+LOST_NATS = 6.0
+"""By how much the newest frames' match must fall to halve their coverage."""
+LEAST_TRUST = 0.08
+"""The least that a frame counts in its neighbourhood, so that a change that stays becomes the usual in the end."""
+LEAST_SPREAD_NATS = 1.5
+"""A still face's score hardly varies, and its least fall would otherwise be a large deviation."""
 
 
 @kernel
@@ -64,23 +70,26 @@ def coverage(centres: Array, counts: Array, means: Array, shares: Array, varianc
 
 
 @kernel
-def deviation(moments: Array, scores: Array, keep: float) -> Array:
-    """Equation 5, averaged over new `scores` (n, m), against each model's earlier scores. Returns (m,).
+def compare(
+    moments: Array, scores: Array, slope: float, keep: float, smooth: float, covered: Array, out: Array
+) -> None:
+    """Hold the newest frames' match of each model against that of their neighbourhood, at `slope` nats per unit.
 
-    `moments` (3, m) holds the count, sum and sum of squares of those; it fades by `keep` and is updated in place.
-    Beta is the sign, so this is a distance in standard deviations. A score with no neighbourhood, or one that has
-    not varied, gets 1: no frame earns weight by being first or by repeating.
+    `covered` (m,) is scaled down as that match falls. `out` (m,) gets equation 5: the fall in standard deviations.
+    `moments` (4, m) holds the neighbourhood's weight, sum and sum of squares, which fade by `keep`, and the newest
+    match, in which each of `scores` (n, m) leaves `smooth` of the one before. A frame joins the neighbourhood by its
+    coverage, so damage that lasts goes on deviating.
     """
-    moments *= keep
-    out = np.zeros(moments.shape[1])
     for m in range(len(out)):
+        count, total, squares, match = keep * moments[0, m], keep * moments[1, m], keep * moments[2, m], moments[3, m]
+        coverage = covered[m]
         for n in range(len(scores)):
-            count, score = moments[0, m], np.float64(scores[n, m])
-            mean = moments[1, m] / max(count, 1e-300)
-            variance = moments[2, m] / max(count, 1e-300) - mean * mean
-            steady = count < 1.5 or variance <= 1e-9 * (1e-3 + mean * mean)
-            out[m] += (1.0 if steady else min(abs(score - mean) / np.sqrt(variance), 10.0)) / len(scores)
-            moments[0, m] += 1
-            moments[1, m] += score
-            moments[2, m] += score * score
-    return out
+            earlier = min(smooth, count / (count + 1))
+            match = earlier * match + (1 - earlier) * slope * scores[n, m]
+            mean = total / count if count > 0 else match
+            fall, variance = max(mean - match, 0.0), squares / count - mean * mean if count > 0 else 0.0
+            out[m] = min(fall / np.sqrt(max(variance, LEAST_SPREAD_NATS**2)), 10.0)
+            coverage = covered[m] / (1 + (fall / LOST_NATS) ** 4)
+            trust = max(coverage, LEAST_TRUST)
+            count, total, squares = count + trust, total + trust * match, squares + trust * match * match
+        moments[0, m], moments[1, m], moments[2, m], moments[3, m], covered[m] = count, total, squares, match, coverage

@@ -8,6 +8,9 @@ import numpy as np
 from streamauth.core.arrays import Array
 from streamauth.core.jit import kernel
 
+FULL_SHARE = 0.75
+"""Weights waver by chance, so this much of the leading stream's weight counts as all of it."""
+
 
 @dataclass(frozen=True)
 class FusionRule:
@@ -17,7 +20,7 @@ class FusionRule:
     """(coverage, deviation, active) to weights. All are (streams, people), but `active` is (streams,) booleans.
     Each person's weights are at least 0, are 0 for a stream that is not active, and sum to 1 if any is."""
     graded: bool = True
-    """Whether a frame also counts for less within its own stream when its quality is low."""
+    """Whether a frame also counts for less within its own stream when its quality or coverage is low."""
 
 
 @kernel
@@ -43,8 +46,8 @@ def by_coverage(coverage: Array, deviation: Array, active: Array) -> Array:
 
 @kernel
 def by_deviation(coverage: Array, deviation: Array, active: Array) -> Array:
-    """The paper's 1 / deviation is unbounded, so one frame at its neighbours' mean would take all the weight."""
-    return normalised(1 / (1 + deviation), active)
+    """The paper's 1 / deviation is unbounded, and would reward a frame for lying at its neighbours' mean by chance."""
+    return normalised(1 / (1 + (deviation / 2) ** 4), active)
 
 
 @kernel
@@ -62,6 +65,30 @@ def by_product(coverage: Array, deviation: Array, active: Array) -> Array:
 @kernel
 def equally(coverage: Array, deviation: Array, active: Array) -> Array:
     return normalised(np.ones(coverage.shape), active)
+
+
+@kernel
+def acting(ruled: Array, worths: Array) -> tuple[Array, Array]:
+    """From a rule's weights (streams, people) and each stream's standing worth, the paper's eta.
+
+    First each stream's share of the leading one's weight, with which its frames enter its sums. A stream of no worth
+    is only shown, and has a full share. Then the part of the fused score that those shares give each stream.
+    """
+    shares, parts = np.ones(ruled.shape), np.zeros(ruled.shape)
+    for m in range(ruled.shape[1]):
+        most = total = 1e-300
+        for s in range(len(worths)):
+            if not 0 <= ruled[s, m] < np.inf:
+                raise ValueError("A weight is negative or not a number.")
+            most = max(most, ruled[s, m])
+        for s in range(len(worths)):
+            if worths[s] > 0:
+                share = min(ruled[s, m] / (FULL_SHARE * most), 1.0)
+                shares[s, m], parts[s, m] = max(share, 1e-6), share * worths[s]
+                total += parts[s, m]
+        for s in range(len(worths)):
+            parts[s, m] /= total
+    return shares, parts
 
 
 RULES = {

@@ -34,8 +34,8 @@ class Scorer:
 
     score: Callable[[Array], Array]
     """Features (n, d) to scores (n, people + cohort). Higher is a better match, and no column depends on another."""
-    means: Array
-    """(people or 1, k, c): the points that coverage is measured on, against the first c features."""
+    means: Array | None = None
+    """(people or 1, k, c): a mixture's means, of which coverage then also asks how many the first c features reach."""
     variance: float = 1.0
     """How far, squared and per feature, a frame may lie from a point that it covers."""
     shares: Array | None = None

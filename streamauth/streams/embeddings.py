@@ -31,4 +31,4 @@ def sphere_scorer(means: Array, offsets: Array | float = 0.0, cohort: Array | No
         best = own(features).reshape(len(features), people, components).max(2)
         return np.concatenate((best, others(features)), axis=1)
 
-    return Scorer(score, means, variance=1 / size, cohort=len(others.weights))
+    return Scorer(score, cohort=len(others.weights))

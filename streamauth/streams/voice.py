@@ -18,7 +18,6 @@ from streamauth.streams.sample import Sample
 from streamauth.streams.voice_spaces import EmbeddingSpace, MixtureSpace, Space, quantised
 
 _SHARES = {"coarse": 0.25, "fine": 0.25, "embedding": 0.5}
-_COVERED = 12  # The first decorrelated cepstra say which sound is being spoken.
 _SAME_PLACE = 1.3
 """Taken off the score where visit and enrolment sound like one place, since there all voices are more alike."""
 _PLACES, _PLACE_FRAMES = 4, 2000
@@ -103,6 +102,4 @@ class Voice(Stream):
             scores[:, : len(templates)] -= _SAME_PLACE * alike
             return scores
 
-        # Everyone's means lie close to the background's, so one coverage serves for all.
-        mixture = self._coarse.mixture
-        return Scorer(score, mixture.means[None, :, :_COVERED], 2.0, mixture.weights[None], len(self._coarse.cohort))
+        return Scorer(score, cohort=len(self._coarse.cohort))

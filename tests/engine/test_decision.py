@@ -13,7 +13,7 @@ from streamauth import Reason, Result
 from streamauth.engine.decision import Evidence, History, Policy, decide, explain
 from streamauth.engine.frontend import Scene
 
-SCENE = Scene(0, None, None, -20, True, None, None, "", has_moved=True, is_afresh=False)
+SCENE = Scene(0, None, None, -50, True, None, None, "", has_moved=True, is_afresh=False)
 ALONE, AMONG_TWO = 3.71902**2 / 2, 3.89059**2 / 2
 FACE_ONLY = Policy(match_voice=False)
 
@@ -64,12 +64,32 @@ def test_a_voice_that_was_heard_briefly_must_give_more(speech_s, bar):
         ({"face_s": 0.44}, {}, Reason.UNSURE),
         ({"speech_s": 0.59}, {}, Reason.UNSURE),
         ({"speech_s": 0.59}, {"is_speaking": False}, Reason.NO_SPEECH),
+        ({"speech_s": 0.59}, {"is_speaking": False, "level_db": -31}, Reason.TOO_NOISY),
+        ({"speech_s": 0.59}, {"is_speaking": False, "level_db": -32}, Reason.NO_SPEECH),
         ({"is_one_sided": True}, {}, Reason.ONE_SIDED),
     ],
 )
 def test_an_obstacle_rules_out_everyone_whatever_their_scores(changes, scene, expected):
     verdict = decide(evidence((50, 50), **changes), replace(SCENE, **scene), Policy(), 1)
     assert (verdict.reason, verdict.passing.tolist()) == (expected, [False])
+
+
+def test_noise_shrinks_the_doubt_that_a_voice_is_allowed():
+    assert reason(evidence((50, -0.19), clarity=0.125)) is Reason.MATCH
+    assert reason(evidence((50, -0.21), clarity=0.125)) is Reason.TOO_NOISY
+
+
+@pytest.mark.parametrize(
+    ("face", "clarity", "expected"),
+    [
+        (9, 0.34, Reason.TOO_NOISY),
+        (9, 0.35, Reason.OTHER_VOICE),
+        (-9, 0.34, Reason.OTHER_FACE),
+        (-9, 0.35, Reason.UNKNOWN),
+    ],
+)
+def test_a_voice_that_is_drowned_out_is_not_called_somebody_elses(face, clarity, expected):
+    assert reason(evidence((face, -9), clarity=clarity)) is expected
 
 
 def test_the_least_face_and_speech_are_enough():
@@ -118,8 +138,8 @@ def test_a_stored_sample_is_decided_on_its_evidence_alone():
     assert decide(evidence((50, 1), is_one_sided=True), None, Policy(), 1).reason is Reason.ONE_SIDED
 
 
-def history(picture=(None,), sound=(None,), has_moved=True):
-    return History(Counter(picture), Counter(sound), has_moved)
+def history(picture=(None,), sound=(None,), has_moved=True, loud=0):
+    return History(Counter(picture), Counter(sound), loud, has_moved)
 
 
 DARK, SILENT = Reason.TOO_DARK, Reason.SILENT
@@ -133,6 +153,8 @@ DARK, SILENT = Reason.TOO_DARK, Reason.SILENT
         (evidence((0, 0), face_s=0), history([None, None, DARK]), DARK),
         (evidence((0, 0), speech_s=0.59), history(sound=[SILENT, SILENT, None]), SILENT),
         (evidence((0, 0), speech_s=0.59), history(sound=[SILENT, None]), Reason.NO_SPEECH),
+        (evidence((0, 0), speech_s=0), history(sound=[None] * 4, loud=3), Reason.TOO_NOISY),
+        (evidence((0, 0), speech_s=0), history(sound=[None] * 4, loud=2), Reason.NO_SPEECH),
         (evidence((0, 0), speech_s=0.6), history(), Reason.UNSURE),
         (evidence((0, 0)), history(has_moved=False), Reason.FROZEN),
         (evidence((0, 0)), history([None, Reason.FROZEN], has_moved=False), Reason.FROZEN),
@@ -155,6 +177,9 @@ def test_the_history_keeps_what_was_met_at_any_moment():
     met.add(replace(SCENE, sound_trouble=SILENT), Reason.AMBIGUOUS)
     met.add(replace(SCENE, has_moved=False, picture_trouble=DARK, sound_trouble=SILENT), Reason.UNSURE)
     assert (met.picture, met.sound, met.has_moved) == ({DARK: 2, None: 1}, {SILENT: 2, None: 1}, True)
+    for level_db, is_speaking in ((-31, False), (-31, False), (-32, False), (-9, True)):
+        met.add(replace(SCENE, level_db=level_db, is_speaking=is_speaking), Reason.UNSURE)
+    assert met.loud == 2
     assert explain(evidence((9, 0)), met, Policy()) is Reason.AMBIGUOUS
 
 

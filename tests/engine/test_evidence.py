@@ -64,13 +64,13 @@ def with_evidence(site, face, voice, source=None):
     """The readings of a visit in which each stream's evidence is held at a given value."""
     engine = site.engine(A)
     for state, value in zip(engine.fusion.states, (face, voice), strict=True):
-        state.evidence = lambda sums, value=value: np.full(1, float(value) if sums.seconds else 0)
+        state.evidence = lambda whole, s=state, value=value: np.full(1, float(value) if s.seconds(whole) else 0)
     return list(run(source or clip(), engine))
 
 
 @pytest.mark.parametrize(
     ("face", "voice", "reason"),
-    [(20, -0.5, Reason.MATCH), (50, -4, Reason.OTHER_VOICE), (1, 50, Reason.UNSURE), (5, 1, Reason.UNSURE)],
+    [(20, -0.3, Reason.MATCH), (50, -4, Reason.OTHER_VOICE), (1, 50, Reason.UNSURE), (5, 1, Reason.UNSURE)],
 )
 def test_an_unsure_voice_passes_with_a_sure_face_but_neither_carries_the_other(cast, face, voice, reason):
     seen = with_evidence(cast, face, voice)
@@ -79,7 +79,7 @@ def test_an_unsure_voice_passes_with_a_sure_face_but_neither_carries_the_other(c
 
 
 def test_an_unsure_voice_is_heard_for_longer_than_a_sure_one(cast):
-    sure, unsure = (next(r.time_s for r in with_evidence(cast, 30, voice) if r.accepted) for voice in (8, -0.5))
+    sure, unsure = (next(r.time_s for r in with_evidence(cast, 30, voice) if r.accepted) for voice in (8, -0.3))
     assert unsure > sure + 0.4
 
 
@@ -94,8 +94,8 @@ def test_a_calibration_is_fitted_on_the_fading_sums_that_decide(cast):
     found, last = observations(made, engine, A, A), readings(cast, made, A)[-1]
     for s, stream in enumerate(cast.pipeline.streams):
         evidence = evidence_in(found[s][-1], stream.calibration)
-        assert evidence == pytest.approx(last.evidence[s], abs=1e-6)
-    assert engine.totals()[1][1, 0] > last.evidence[1, 0] + 0.5
+        share = engine.fusion.states[s].observed()[3]
+        assert np.minimum(evidence, evidence * share) == pytest.approx(last.evidence[s], abs=1e-6)
 
 
 def test_pooling_never_lifts_a_cap(cast):

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 
-from streamauth.scoring import discriminant, fusion, reliability
+from streamauth.scoring import discriminant, fusion, recent, reliability
 from streamauth.scoring.mixture import Mixture
-from streamauth.scoring.weights import RULES
+from streamauth.scoring.weights import RULES, acting
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 sizes = st.integers(1, 6)
@@ -90,24 +90,33 @@ def test_varied_frames_cover_more_than_frames_at_one_component():
     assert 0 < covered(means[0, [0] * 30]) < 0.1 < 0.4 < covered(means[0, [0, 1, 2] * 10]) <= 1
 
 
+def compared(blocks, keep=0.8, slope=2.0):
+    """The coverage and deviation after each block of one model's scores."""
+    moments = np.zeros((4, 1))
+    for scores in blocks:
+        coverage, deviation = np.ones(1), np.zeros(1)
+        reliability.compare(moments, np.array(scores, "f4")[:, None], slope, keep, 0.0, coverage, deviation)
+        yield coverage.item(), deviation.item()
+
+
 @given(seeds, sizes)
 def test_equation_5(rng, block):
-    moments, earlier, weights = np.zeros((3, 1)), [], np.empty(0)
-    for scores in rng.normal(2, 3, (8, block, 1)).astype("f4"):
-        weights, literal = weights * 0.8, []
-        for score in scores[:, 0].astype(float):
-            if weights.sum() < 1.5:
-                literal.append(1)
-            else:
-                mean = np.average(earlier, weights=weights)
-                spread = math.sqrt(np.average((np.array(earlier) - mean) ** 2, weights=weights))
-                literal.append(min(abs(score - mean) / spread, 10))
-            earlier, weights = [*earlier, score], np.append(weights, 1)
-        assert reliability.deviation(moments, scores, 0.8).item() == pytest.approx(np.mean(literal), rel=1e-5)
+    blocks, earlier, weights = rng.normal(2, 3, (8, block)).astype("f4"), [], np.empty(0)
+    for scores, found in zip(blocks, compared(blocks), strict=True):
+        weights = weights * 0.8
+        for match in 2 * scores.astype(float):
+            mean = np.average(earlier, weights=weights) if earlier else match
+            spread = math.sqrt(np.average((np.array(earlier) - mean) ** 2, weights=weights)) if earlier else 0
+            fall = max(mean - match, 0)
+            literal = 1 / (1 + (fall / 6) ** 4), min(fall / max(spread, 1.5), 10)
+            earlier, weights = [*earlier, match], np.append(weights, max(literal[0], 0.08))
+        assert found == pytest.approx(literal, rel=1e-5, abs=1e-9)
 
 
-def test_a_repeated_score_is_not_rewarded_as_steady():
-    assert reliability.deviation(np.zeros((3, 1)), np.full((50, 1), 3.3, "f4"), 1.0).item() == pytest.approx(1)
+def test_lasting_damage_goes_on_deviating_and_a_recovery_does_not():
+    *_, damaged, recovered = compared([[8]] * 10 + [[0]] * 10 + [[8]], keep=0.92)
+    assert damaged[0] < 0.1 < 1.5 < damaged[1]
+    assert recovered == (1, 0)
 
 
 @given(seeds, sizes, sizes)
@@ -119,7 +128,7 @@ def test_equations_2_and_3(rng, streams, people):
         values = values * active[:, None]
         return values / values.sum(0) if active.any() else values
 
-    phi, psi = share(coverage), share(1 / (1 + deviation))
+    phi, psi = share(coverage), share(1 / (1 + (deviation / 2) ** 4))
     literal = {
         "reliability": (phi + psi) / 2,
         "product": share(phi * psi),
@@ -136,27 +145,55 @@ def test_equations_2_and_3(rng, streams, people):
 def test_weight_goes_to_more_coverage_and_less_deviation(name):
     both, even, uneven = np.ones(2, bool), np.full((2, 1), 0.5), np.array([[0.9], [0.1]])
     assert RULES[name].weigh(uneven, even, both)[0] > 0.6
-    assert RULES[name].weigh(even, uneven, both)[0] < 0.45
+    assert RULES[name].weigh(even, 3 * uneven, both)[0] < 0.4
     assert RULES[name].weigh(even, np.array([[0.0], [1.0]]), both)[0] < 0.7
+
+
+def test_a_streams_standing_worth_and_its_weight_make_its_part():
+    shares, parts = acting(np.array([[0.5, 0.8], [0.5, 0.2], [0, 0]]), np.array([3.0, 1, 0]))
+    np.testing.assert_allclose(shares, [[1, 1], [1, 1 / 3], [1, 1]])
+    np.testing.assert_allclose(parts, [[0.75, 0.9], [0.25, 0.1], [0, 0]])
+
+
+@pytest.mark.parametrize("weight", [-0.1, math.nan, math.inf])
+def test_a_rule_that_gives_no_weight_is_an_error(weight):
+    with pytest.raises(ValueError, match="weight"):
+        acting(np.array([[weight], [0.5]]), np.ones(2))
 
 
 @given(seeds, sizes, st.sampled_from([0, 5, 40]))
 def test_sums_become_evidence(rng, people, cohort):
     scores, quality = rng.normal(size=(9, people + cohort)).astype("f4"), rng.uniform(0.1, 1, 9).astype("f4")
-    shares, sums = rng.uniform(0.2, 2, (9, people + cohort)), np.zeros((4, people + cohort))
-    for n in range(9):
-        fusion.accumulate(sums, scores[n : n + 1], quality[n : n + 1], quality[n : n + 1] ** 2, shares[n], 0.04)
+    shares = np.hstack([rng.uniform(0.2, 1, (9, people)), np.ones((9, cohort))]).astype("f4")
+    seconds, sides = np.full(9, 0.04, "f4"), rng.random(9, "f4")
+    parts = recent.component_sums(scores, shares[:, :people].copy(), quality, quality**2, seconds, sides)
     weights = shares * quality[:, None] ** 2
-    z = means = np.average(scores, 0, weights)
+    z, means = np.average(scores, 0, weights), np.average(scores, 0, quality**2)
     if cohort:
         z = (means[:people] - np.sort(means[people:])[-max(cohort // 10, 1) :].mean()) / means[people:].std()
-    q = (weights * quality[:, None]).sum(0)[:people] / weights.sum(0)[:people]
-    grown = 1 / (1 + 0.3 / (0.04 * shares.sum(0)[:people]))
-    literal = grown * np.exp(-0.2 + 0.7 * q) * (z - 1 - 2 * q - 0.5 * grown)
-    found = fusion.evidence(
-        sums, fusion.standardised(sums, people), np.array([0.3, -0.2, 0.7, 1, 2, 0.5]), np.inf, np.inf
+    q, share = (
+        np.average(values * np.ones_like(weights), 0, weights)[:people] for values in (quality[:, None], shares)
     )
-    np.testing.assert_allclose(found, literal, rtol=1e-4, atol=1e-5)
+    grown = 1 / (1 + 0.3 / (0.5 * 0.04 * shares.sum(0)[:people]))
+    literal = grown * np.exp(-0.2 + 0.7 * q) * (z + 1 - 2 * q - 0.5 * grown)
+    observed = recent.blended(parts, np.zeros_like(parts[0]), np.full(2, -np.inf), 1.0, people)
+    found = fusion.evidence(observed, 0.5, np.array([0.3, -0.2, 0.7, -1, 2, 0.5]), np.inf, np.inf)
+    np.testing.assert_allclose(found, np.minimum(literal, literal * share), rtol=1e-3, atol=1e-4)
+
+
+@given(seeds)
+def test_the_components_part_two_sources_and_find_no_odds_for_it_in_one(rng):
+    noise, weights = rng.normal(size=(60, 200)).astype("f4"), np.ones(60, "f4")
+
+    def parted(points):
+        return recent.sides(points, weights, np.zeros(200, "f4"), 8)
+
+    half, few = ((rng.permutation(60) < count)[:, None] for count in (30, 6))
+    side, odds = parted(noise + 2 * half.astype("f4"))
+    assert (odds.tolist(), abs(np.corrcoef(side, half[:, 0])[0, 1]) > 0.95) == ([0, 0], True)
+    assert parted(noise + 9 * few.astype("f4"))[1].min() < -5
+    assert parted(noise)[1].max() < -7
+    assert parted(noise[[0] * 60])[1].max() == -np.inf
 
 
 def test_evidence_grows_at_half_the_rate_past_the_knee_and_stops_at_the_limit():

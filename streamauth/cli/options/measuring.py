@@ -20,9 +20,11 @@ def add(command: Commands) -> None:
     calibrate.add_argument("--reset", action="store_true", help="go back to the shipped calibration")
     calibrate.epilog = "With no manifest it scores the enrolled people against each other, and only gets stricter."
     reproduce = command("reproduce", "reproducing:reproduce", "print the two papers' tables", json=True)
-    about = "holds any of yale/aligned, voices.csv, talking.csv, clean.csv and harsh.csv"
+    about = "holds any of yale/aligned, voices.csv, talking.csv, clean.csv, harsh.csv and spells.csv"
     reproduce.add_argument("folders", metavar="FOLDER", type=Path, nargs="+", help=about)
-    reproduce.add_argument("--only", type=names, metavar="A,B", help="some of yale, voices, talking, clean, harsh")
+    reproduce.add_argument(
+        "--only", type=names, metavar="A,B", help="some of yale, voices, talking, clean, harsh, spells, weights"
+    )
     for each in (evaluate, calibrate, reproduce):
         each.add_argument("--jobs", metavar="N", type=count, default=1, help="how many cores to use (default: 1)")
     evaluate.add_argument("--scores", metavar="OUT.csv", type=Path, help="write every trial's score and decision")
