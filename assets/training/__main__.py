@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 import tomlkit
 from streamauth_assets.training import corpus
+from streamauth_assets.training.acoustics import fit_acoustics, packed_dictionary
 from streamauth_assets.training.aligner import fit_aligner
 from streamauth_assets.training.calibration import (
     HeldOut,
@@ -28,10 +29,13 @@ from streamauth_assets.training.mouth import fit_mouth
 from streamauth_assets.training.papers import fit_mutual, fit_paper
 from streamauth_assets.training.sounds import SpeechMixer
 from streamauth_assets.training.speech import fit_speech
+from streamauth_assets.training.synthesis import digit_strings
+from streamauth_assets.training.transcripts import Labeller, transcribed, windows
 from streamauth_assets.training.voice import fit_voice
 from streamauth_assets.training.voice_network import fit_voice_network
 from threadpoolctl import threadpool_limits
 
+from streamauth.capture.recording import read_sound
 from streamauth.core.arrays import Array
 from streamauth.core.assets import asset_path, model, save_model
 from streamauth.core.home import Home
@@ -104,10 +108,25 @@ def calibration(background: Path, rng: Generator) -> None:
     SHIPPED.chmod(0o644)
 
 
+def dictionary(background: Path, rng: Generator) -> None:
+    save_model("dictionary", packed_dictionary())
+
+
+def acoustics(background: Path, rng: Generator) -> None:
+    """Without the one room's people, on whom words are measured. Of those with many recordings, seven are enough."""
+    people = [sorted(person.iterdir())[:7] for person in sorted((background / "voices").iterdir())]
+    files = sorted((background / "voices-days").glob("*/*/*")) + [file for person in people for file in person]
+    sounds, label = list(windows(map(read_sound, files))), Labeller()
+    read, synthetic = (
+        [labelled for sound, text in pairs if (labelled := label(sound, text))]
+        for pairs in (zip(sounds, transcribed(sounds), strict=True), digit_strings(rng))
+    )
+    save_model("acoustics", fit_acoustics(read, synthetic, rng))
+
+
 def lips(background: Path, rng: Generator) -> None:
-    """From the talking faces beside the background, less the person on whom logins are measured."""
-    manifest = read_manifest(background.parent / "talking.csv")
-    clips = {probe.path: probe.person for probe in manifest.probes if probe.person not in manifest.enrolments}
+    """From the talking faces beside the background."""
+    clips = {probe.path: probe.person for probe in read_manifest(background.parent / "talking.csv").probes}
     save_model("lips", fit_lips(talks(clips)))
 
 
@@ -128,6 +147,8 @@ STEPS: dict[str, Callable[[Path, Generator], None]] = {
         paper,
         mutual,
         calibration,
+        dictionary,
+        acoustics,
         lips,
         cast,
     )

@@ -18,11 +18,13 @@ from streamauth.core.arrays import RATE_HZ, Array
 from streamauth.core.cast import CAST_PHRASE, COVERED_S, NOISY_S
 from streamauth.core.errors import DeviceError
 from streamauth.core.guidance import PASSAGE
+from streamauth.liveness.acoustics import STRIDE, spectra_of
+from streamauth.liveness.dictionary import PHONES
 from streamauth.liveness.words import WordChecker
 from streamauth.vision.aligner import Fit
-from streamauth.vision.augmentation import open_mouth, warped
+from streamauth.vision.augmentation import at_eyes, bump, face_grid, open_mouth, pulled, warped
 from streamauth.vision.face import Face
-from streamauth.vision.geometry import Framing, landmarks_of, moved, pose_of
+from streamauth.vision.geometry import EYES, Framing, landmarks_of, moved, pose_of
 
 _VIEW = Framing(720, 74.0, 335.0)
 _BLENDED = 12
@@ -81,16 +83,28 @@ def _by_loudness(speech: Array) -> Callable[[float], tuple[float, float]]:
 
 def _lips(speech: Array, text: str) -> Callable[[float], tuple[float, float]]:
     """The opening and the pout at a time, from when each phone is said."""
-    checker, shapes = WordChecker(), np.zeros((len(speech) // 160 + 1, 2))
-    for phone in checker.timing(speech, checker.words(text)) or []:
-        shape = next((shape for names, shape in _LIP_SHAPES.items() if phone.name in names.split()), (0.06, 0))
-        shapes[round(phone.start_s * 100) : round(phone.end_s * 100)] = shape
+    checker = WordChecker()
+    hearing = checker.hear(checker.scores(spectra_of(speech)), checker.words(text))
+    assert hearing
+    known = {phone: shape for phones, shape in _LIP_SHAPES.items() for phone in phones.split()}
+    shapes = (hearing.phones @ [known.get(phone, (0.06, 0)) for phone in ("SIL", *PHONES)]).repeat(STRIDE, 0)
     openings, pouts = (np.convolve(each, np.hanning(11) / 5, "same") for each in shapes.T)
     return lambda time_s: (openings[round(time_s * 100)], pouts[round(time_s * 100)])
 
 
+def _glancing(pixels: Array, shape: Array, time_s: float) -> Array:
+    """With brows that lift a little and eyes that wander, as a login asks of a live face."""
+    x, y = face_grid(120, _VIEW)
+    brows = bump(x, y, shape[EYES].mean(0) - (0, 0.4), 0.9, 0.22)
+    eyes = at_eyes(x, y, shape, 0.13, 0.08)
+    return pulled(pixels, 0.02 * np.sin(2.3 * time_s) * eyes, -0.03 * np.sin(1.7 * time_s) ** 2 * brows, _VIEW)
+
+
 def _talking(
-    face: tuple[Array, Array], lips: Callable[[float], tuple[float, float]], rng: np.random.Generator
+    face: tuple[Array, Array],
+    lips: Callable[[float], tuple[float, float]],
+    rng: np.random.Generator,
+    glances: bool = False,
 ) -> Callable[[float], Array]:
     phases = rng.uniform(0, 6.3, 4)
     rows, columns = np.ogrid[-1:1:480j, -1:1:640j]
@@ -102,6 +116,7 @@ def _talking(
         move[:, 2] += 10 * dx - 40, 4 * dy - 110
         opening, pout = lips(time_s)
         pixels = open_mouth(*face, _VIEW.pose, opening, pout=pout)
+        pixels = _glancing(pixels, face[1], time_s) if glances else pixels
         return (cv2.warpAffine(pixels, move, (640, 480), borderMode=cv2.BORDER_REPLICATE) * lamp).astype(np.uint8)
 
     return draw
@@ -148,6 +163,7 @@ def make_cast(background: Path, out: Path, rng: np.random.Generator) -> None:
     for name, face, voice in (("login", a, "en-us+f3"), ("intruder", c, "en-us+croak")):
         speech = np.pad(_say(CAST_PHRASE, voice, rng), (3 * RATE_HZ, 3 * RATE_HZ))
         speech += (speech == 0) * rng.normal(0, 4e-4, len(speech))
-        write_clip(out / f"{name}.mp4", Clip(speech, _talking(face, _lips(speech, CAST_PHRASE), rng), 30), quality=23)
+        draw = _talking(face, _lips(speech, CAST_PHRASE), rng, glances=True)
+        write_clip(out / f"{name}.mp4", Clip(speech, draw, 30), quality=23)
     nobody = _talking((np.full_like(a[0], a[0][0, 0]), a[1]), lambda _: (0, 0), rng)
     write_clip(out / "empty.mp4", Clip(rng.normal(0, 4e-4, 2 * RATE_HZ), nobody, 30))

@@ -12,9 +12,9 @@ from streamauth.core.arrays import Array, Arrays
 from streamauth.core.settings import DIGITS
 from streamauth.engine.frontend import Frontend
 from streamauth.engine.loop import Source, run
-from streamauth.liveness.lips import paired, standardised
+from streamauth.liveness.lips import Speech, paired
 from streamauth.liveness.utterance import Utterance
-from streamauth.liveness.words import Phone, WordChecker
+from streamauth.liveness.words import WordChecker
 
 GRID_SLOTS = (
     {"b": "bin", "l": "lay", "p": "place", "s": "set"},
@@ -24,13 +24,13 @@ GRID_SLOTS = (
     dict(zip("z123456789", DIGITS, strict=True)),
     {"a": "again", "n": "now", "p": "please", "s": "soon"},
 )
-_COMPONENTS = 3
+_COMPONENTS = 8
 
 
 class Talk(NamedTuple):
     person: str
     utterance: Utterance
-    phones: list[Phone]
+    speech: Speech
 
 
 def sentence(path: Path) -> str:
@@ -52,8 +52,8 @@ def talks(paths: dict[Path, str]) -> list[Talk]:
     checker, found = WordChecker(), []
     for path, person in paths.items():
         utterance = utterance_of(Recording(path))
-        if phones := checker.timing(utterance.sound(), checker.words(sentence(path))):
-            found.append(Talk(person, utterance, utterance.on_clock(phones)))
+        if heard := utterance.heard(checker, checker.words(sentence(path)), 0):
+            found.append(Talk(person, utterance, heard.speech))
     return found
 
 
@@ -65,15 +65,12 @@ def _whitening(rows: Array, ridge: float) -> Array:
 def fit_lips(clips: Sequence[Talk]) -> Arrays:
     counts, mouths, shapes = Counter(clip.person for clip in clips), [], []
     for clip in clips:
-        positions, wanted = paired(clip.utterance.lips, clip.phones, np.zeros(1))
-        weight = min(12 / counts[clip.person], 1) ** 0.5  # Nobody counts for more than a dozen clips.
-        mouths.append(standardised(positions[0]) * weight)
-        shapes.append(wanted * weight)
+        pairing = paired(clip.utterance.mouth, clip.speech)
+        weight = counts[clip.person] ** -0.35  # A hundred clips of one person count as twenty.
+        mouths.append(pairing.features[pairing.steps(np.zeros(1))[0]] * weight**0.5)
+        shapes.append(pairing.shapes * weight**0.5)
     mouth, shape = np.vstack(mouths), np.vstack(shapes)
-    a, b = _whitening(mouth, 0.3), _whitening(shape, 0.06)
-    left, strengths, right = np.linalg.svd((mouth @ a).T @ (shape @ b) / len(mouth))
-    return {
-        "mouth": a @ left[:, :_COMPONENTS],
-        "shapes": b @ right[:_COMPONENTS].T,
-        "strengths": strengths[:_COMPONENTS],
-    }
+    a, b = _whitening(mouth, 6), _whitening(shape, 0.6)
+    left, strengths, right = np.linalg.svd((mouth @ a).T @ (shape @ b))
+    weights = strengths[:_COMPONENTS] ** 1.5
+    return {"mouth": a @ left[:, :_COMPONENTS], "shapes": b @ right[:_COMPONENTS].T, "weights": weights / weights.sum()}

@@ -11,17 +11,19 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from streamauth.capture.devices import portaudio
-from streamauth.core.assets import model
 from streamauth.core.errors import DeviceError, SettingsError, StoreError, StreamAuthError
 from streamauth.core.guidance import MODELS_ADVICE, say_phrase
 from streamauth.engine.frontend import Frontend, Scene
 from streamauth.engine.loop import Limits, Source, run
 from streamauth.enrolment.erasure import has_voice
 from streamauth.evaluation.strangers import can_cross_score, stricter_calibrations
-from streamauth.liveness.lips import LEAST_AGREEMENT, MOST_OFFSET_S, agreement, offsets_around
+from streamauth.liveness.delay import NEAR_S, Delay
+from streamauth.liveness.lips import LEAST_AGREEMENT
+from streamauth.liveness.signs import signs_of_life
 from streamauth.liveness.utterance import Utterance
 from streamauth.loading.catalog import check_reachable, chosen_policy
 from streamauth.login.login import Login
+from streamauth.site.delays import Delays
 from streamauth.site.people import list_people
 from streamauth.site.site import Site
 from streamauth.store.rotation import is_rotating
@@ -183,15 +185,14 @@ def _levels(moments: list[Moment]) -> Finding:
 
 
 def _offset(site: Site, utterance: Utterance) -> Finding:
-    phones = site.word_checker.check(utterance.sound(), PHRASE.split()) if utterance.speech_s > 0.5 else None
-    offsets_s = offsets_around(0, 0.4)
-    scores = agreement(utterance.lips, utterance.on_clock(phones), model("lips"), offsets_s) if phones else np.zeros(1)
-    if scores.max() < LEAST_AGREEMENT:
+    heard = utterance.heard(site.word_checker, PHRASE.split(), 0)
+    signs = signs_of_life(utterance, heard.speech, Delay()) if heard else None
+    if signs is None or signs.agreement < LEAST_AGREEMENT:
         return Finding("offset", "skipped", "It needs the phrase, said clearly while facing the camera.")
-    best_s = round(float(offsets_s[scores.argmax()]), 2) + 0.0
-    is_off = abs(best_s - site.settings.camera_delay_s) > MOST_OFFSET_S - 0.01
-    advice = f"Set camera_delay_s = {best_s} in {site.home.settings}."
-    return _finding("offset", f"The picture lags the sound by {1000 * best_s:.0f} ms.", (is_off, advice))
+    best_s, expected_s = signs.delay_s + 0.0, Delays(site, of_devices=True).expected().seconds
+    advice = f"The next enrolment or login learns that. Or set camera_delay_s = {best_s} in {site.home.settings}."
+    facts = f"The picture lags the sound by {1000 * best_s:.0f} ms."
+    return _finding("offset", facts, (abs(best_s - expected_s) > 2 * NEAR_S, advice))
 
 
 def examine(site: Site, devices: Callable[[], Source], say: Callable[[str], None]) -> Iterator[Finding]:

@@ -36,11 +36,12 @@ def check_enrolment(site: Site, name: str, mode: Mode) -> Record | None:
 
 def enroll_sample(site: Site, name: str, sample: Sample, mode: Mode, twin: bool = False) -> Person:
     from streamauth.loading.library import Library
+    from streamauth.site.delays import learn_delay
     from streamauth.site.samples import merged
 
     site.refresh()
     existing, name = check_enrolment(site, name, mode), canonical(name)
-    is_face_only = site.store.people.is_face_only(name)
+    recorded, is_face_only = sample, site.store.people.is_face_only(name)
     if is_face_only or not site.settings.match_voice:
         sample = sample.without_speech()
     check = _duplicate_check(site, is_face_only)
@@ -63,6 +64,7 @@ def enroll_sample(site: Site, name: str, sample: Sample, mode: Mode, twin: bool 
             "This was not recognised as the earlier %r, whose PIN, account and number are therefore erased.", name
         )
     site.note_files_in_use()
+    learn_delay(site, recorded)
     if mode == "add" and not site.settings.keep_samples:
         logging.getLogger("streamauth").warning(
             "The addition is in the templates only, so it lasts until they are next made from the old sample."

@@ -1,129 +1,108 @@
-"""Do the lips move as these phones would move them? A canonical correlation of mouth motion with mouth shapes."""
+"""Do the lips move as this speech would move them? A canonical correlation of mouth motion with mouth shapes."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
+from streamauth.audio.spectrum import mel_power
 from streamauth.core.arrays import Array, Arrays
-from streamauth.liveness.words import Phone
-from streamauth.vision.face import Face
-from streamauth.vision.geometry import CROP, MOUTH_CORNERS, UPPER_LIP, grey
+from streamauth.liveness.acoustics import BANDS, STEP_S, STRIDE
+from streamauth.liveness.dictionary import PHONES
+from streamauth.liveness.mouth_motion import DOWN, LOWER_LIP, MouthTrack, band_passed, smoothed
 
-STEP_S = 0.02
-LEAST_AGREEMENT = 0.505
-MOST_OFFSET_S = 0.06
-"""How far the picture may lead or lag the sound. Each further step would give dubbed video another chance."""
-_LEAST_MOTION_PX = 0.12
+LEAST_AGREEMENT = 0.45
+LEAST_MOTION_PX = 0.12
+"""What is left of a moving photo is less, but could correlate by chance once it is scaled up."""
 _SHAPES = (
     "P B M",  # closed
     "F V",  # lip to teeth
-    "UW W OW AO UH OY R ER",  # rounded
+    "UW W OW AO UH OY",  # rounded
+    "R ER",
     "AA AE AH AY AW EH AO EY",  # open
+    "AA AE AY AW",  # wide open
     "IY IH EY Y EH AE",  # spread
-    "S Z T D SH CH JH ZH N TH DH",  # teeth together
+    "S Z T D",  # teeth together
+    "SH CH JH ZH",
+    "N TH DH L",
+    "K G NG HH",
     "SIL",
 )
-_LAGS_S = (-0.056, 0.004, 0.064)
+_HAS_SHAPE = np.array([[phone in shape.split() for shape in _SHAPES] for phone in ("SIL", *PHONES)], np.float32)
+_BAND_EDGES, _LAGS, _MARGIN = [1, 6, 13, 22, 30], (-3, 0, 3), 50
+_EMPHASIS = np.array([1.6, 1, 1, 0.7], np.float32)
+_FULL_STEPS = 100
 
 
-class LipTrack:
-    """How the mouth moves against the rest of the face, so that moving a whole photo counts for nothing."""
+class Speech(NamedTuple):
+    """What was said, in steps of 20 ms."""
 
-    def __init__(self) -> None:
-        self.times_s: list[float] = []
-        self._pairs: list[tuple[Array, Array, int]] = []
-        self._motions: list[list[float]] = []
-        self._previous: Array | None = None
+    times_s: Array
+    phones: Array
+    """(steps, phones + 1): the probability of silence, and of each phone."""
+    spectra: Array
+    """`STRIDE` for each step."""
 
-    def add(self, time_s: float, face: Face) -> None:
-        if self.times_s and time_s - self.times_s[-1] < 0.025:
-            return
-        # Both frames are cut at one pose, so the tracker's own jitter does not show as motion.
-        pictures = (face.picture if self._previous is None else self._previous, face.picture)
-        before, after = (grey(CROP.cut_finely(picture, face.pose)) for picture in pictures)
-        self._pairs.append((before, after, int(face.crop_landmarks[[*MOUTH_CORNERS, UPPER_LIP], 1].mean())))
-        self._previous = face.picture
-        self.times_s.append(time_s)
-
-    def positions(self, grid_s: Array) -> Array:
-        """(times, 8): the running sums of the motions, with their slow drift taken off."""
-        self._motions += [_motion(*pair) for pair in self._pairs]
-        self._pairs.clear()
-        sums = np.cumsum(self._motions, axis=0)
-        return _band_passed(np.column_stack([np.interp(grid_s, self.times_s, column) for column in sums.T]), 0.7)
+    @property
+    def span_s(self) -> tuple[float, float]:
+        spoken_s = self.times_s[self.phones[:, 0] < 0.5]
+        return float(spoken_s[0]), float(spoken_s[-1]) + STEP_S
 
 
-def _motion(before: Array, after: Array, lip_row: int) -> list[float]:
-    """Of the upper lip, lower lip, chin and corners, and the change in the tones between the lips."""
-    flow = cv2.calcOpticalFlowFarneback(before[40:, 28:100], after[40:, 28:100], np.empty(0), 0.5, 2, 7, 2, 5, 1.1, 0)
-    flow = flow - np.median(flow[2:30, 16:56], axis=(0, 1))
-    row = min(max(lip_row, 70), 104)
-
-    def moves(axis: int, top: int, bottom: int, left: int, right: int) -> float:
-        return float(flow[row - 40 + top : row - 40 + bottom, 36 + left : 36 + right, axis].mean())
-
-    def tones(crop: Array) -> Array:
-        gap = crop[row - 4 : row + 12, 52:76] / (crop[60:110, 40:88].mean() + 1)
-        return 5 * np.array([gap.mean(), gap.std(), np.percentile(gap, 10)])
-
-    return [
-        *(moves(1, -8, -1, -10, 10), moves(1, 4, 14, -10, 10), moves(1, 16, 32, -12, 12)),
-        moves(0, -5, 7, 8, 22) - moves(0, -5, 7, -22, -8),
-        moves(1, -4, 8, 12, 22) + moves(1, -4, 8, -22, -12),
-        *(tones(after) - tones(before)),
-    ]
+def _shapes(speech: Speech, times_s: Array) -> Array:
+    """The shapes of the phones and the loudness in four bands: at each time, and a little before and after it."""
+    powers = np.add.reduceat(mel_power(speech.spectra, BANDS), _BAND_EDGES, axis=1)[::STRIDE, :-1]
+    loudness = np.log(powers / np.percentile(powers[speech.phones[:, 0] < 0.5], 80, axis=0) + 0.1) / 6
+    columns = np.column_stack([speech.phones @ _HAS_SHAPE, loudness]).T
+    shapes = band_passed(np.column_stack([np.interp(times_s, speech.times_s, column) for column in columns]))
+    return np.hstack([np.roll(shapes, -lag, 0) for lag in _LAGS])
 
 
-def _band_passed(rows: Array, finest: float) -> Array:
-    """Keeps the pace of syllables. Slower changes would match any speech that starts and ends at the same times."""
-    fine, slow = (cv2.GaussianBlur(rows, (1, 0), 0, sigmaY=s, borderType=cv2.BORDER_REPLICATE) for s in (finest, 7))
-    return fine - slow
+class Pairing(NamedTuple):
+    positions: Array
+    """(times, rows, columns, 4), from a second before the speech to a second after it."""
+    shapes: Array
+    """Over the speech alone."""
+
+    def steps(self, delays_s: Array) -> Array:
+        """(delays, times): where the speech lies among the positions, if the picture lags it by so much."""
+        return _MARGIN + np.arange(len(self.shapes)) + np.round(delays_s / STEP_S).astype(int)[:, None]
+
+    @property
+    def features(self) -> Array:
+        """The positions, flat, in units that do not depend on how widely this person moves."""
+        sizes = np.sqrt(np.square(self.positions).mean((0, 1, 2)))
+        sizes[: DOWN + 1] = np.sqrt(np.square(sizes[: DOWN + 1]).mean())
+        return (self.positions * (_EMPHASIS / (sizes + 1e-6))).reshape(len(self.positions), -1)
 
 
-def spoken_span_s(phones: Sequence[Phone]) -> tuple[float, float]:
-    spoken = [phone for phone in phones if phone.name != "SIL"]
-    return spoken[0].start_s, spoken[-1].end_s
+def paired(track: MouthTrack, speech: Speech) -> Pairing:
+    start_s, end_s = speech.span_s
+    times_s = np.arange(start_s - 0.2 - _MARGIN * STEP_S, end_s + 0.1 + _MARGIN * STEP_S, STEP_S)
+    return Pairing(track.positions(times_s), _shapes(speech, times_s)[_MARGIN:-_MARGIN])
 
 
-def paired(track: LipTrack, phones: Sequence[Phone], offsets_s: Array) -> tuple[Array, Array]:
-    """Over the phrase: the mouth's positions at each offset (offsets, times, 8), and the shapes wanted (times, 21)."""
-    start_s, end_s = spoken_span_s(phones)
-    margin = 40
-    grid_s = np.arange(start_s - 0.2 - margin * STEP_S, end_s + 0.1 + margin * STEP_S, STEP_S)
-    inner = np.arange(margin, len(grid_s) - margin)
-    names = np.array(["SIL", *(phone.name for phone in phones), "SIL"])
-    edges = [*(phone.start_s for phone in phones), phones[-1].end_s]
-    said = [names[np.searchsorted(edges, grid_s + lag_s)] for lag_s in _LAGS_S]
-    shapes = np.column_stack([np.isin(each, shape.split()) for each in said for shape in _SHAPES]).astype(float)
-    steps = np.round(offsets_s / STEP_S).astype(int)
-    return track.positions(grid_s)[inner + steps[:, None]], _band_passed(shapes, 1.0)[inner]
+def agreement(pairing: Pairing, model: Arrays, delays_s: Array) -> Array:
+    """Per delay of the picture, the mean of the canonical correlations in Fisher's units.
 
-
-def standardised(positions: Array) -> Array:
-    return positions / (positions.std(-2, keepdims=True) + 1e-6)
-
-
-def agreement(track: LipTrack, phones: Sequence[Phone], model: Arrays, offsets_s: Array) -> Array:
-    """Per offset by which the picture lags, the mean of the canonical correlations in Fisher's units.
-
-    The worse half of the phrase counts extra, since dubbed video of a similar sentence fits in part.
+    The worse half of the speech counts extra, since dubbed video of a similar sentence fits in part. Chance agrees
+    less with longer speech, so that is scaled up.
     """
-    if len(track.times_s) < 5:
-        return np.zeros(len(offsets_s))
-    positions, shapes = paired(track, phones, offsets_s)
-    seen, wanted = standardised(positions) @ model["mouth"], shapes @ model["shapes"]
+    steps = pairing.steps(delays_s)
+    seen, wanted = (pairing.features @ model["mouth"])[steps], pairing.shapes @ model["shapes"]
 
     def within(part: slice) -> Array:
         x, y = seen[:, part], wanted[part]
         correlations = (x * y).sum(1) / (np.linalg.norm(x, axis=1) * np.linalg.norm(y, axis=0) + 1e-9)
-        return np.arctanh(correlations.clip(-0.95, 0.95)) @ model["strengths"] / model["strengths"].sum()
+        return np.arctanh(correlations.clip(-0.95, 0.95)) @ model["weights"]
 
     half = len(wanted) // 2
-    mixed = 0.6 * within(slice(None)) + 0.4 * np.minimum(within(slice(half)), within(slice(half, None)))
-    # What is left of a moving photo is tiny, but could correlate by chance once it is scaled up.
-    return mixed * (positions[..., 1].std(1) >= _LEAST_MOTION_PX)
+    mixed = 0.7 * within(slice(None)) + 0.3 * np.minimum(within(slice(half)), within(slice(half, None)))
+    has_moved = pairing.positions[LOWER_LIP].mean((1, 2))[steps].std(1) >= LEAST_MOTION_PX
+    return mixed * min(len(wanted) / _FULL_STEPS, 2.5) ** 0.4 * has_moved
 
 
-def offsets_around(delay_s: float, reach_s: float = MOST_OFFSET_S) -> Array:
-    return delay_s + np.arange(-reach_s, reach_s + STEP_S / 2, STEP_S)
+def lips_moving(track: MouthTrack, times_s: Array) -> Array:
+    """Whether they move as in speech around each of these times, which are a step apart."""
+    pace = smoothed(np.abs(np.gradient(track.positions(times_s)[LOWER_LIP].mean((1, 2)))), 6)
+    is_moving = pace > max(0.25 * pace.max(), LEAST_MOTION_PX / 6)
+    return smoothed(is_moving.astype(np.float32), 8) > 0.1

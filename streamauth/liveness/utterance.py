@@ -1,4 +1,7 @@
-"""The sound and the lips of one attempt, held only until it is decided."""
+"""The sound and the face of one attempt, held only until it is decided."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -6,18 +9,30 @@ from streamauth.audio.spectrum import HOP_S
 from streamauth.core.arrays import Array
 from streamauth.core.reasons import Reason
 from streamauth.engine.frontend import Scene
-from streamauth.liveness.lips import LipTrack
-from streamauth.liveness.words import Phone
+from streamauth.liveness.acoustics import STRIDE
+from streamauth.liveness.lips import Speech, lips_moving
+from streamauth.liveness.mouth_motion import MouthTrack
+from streamauth.liveness.whole_face import EyeTrack
+from streamauth.liveness.words import WordChecker
 from streamauth.streams.moment import Moment
+from streamauth.vision.geometry import MOUTH_CORNERS, UPPER_LIP, inverse, moved, pose_of
 
-_CONTEXT_FRAMES = 35
+_CONTEXT_FRAMES, _MOST_FRAMES = 60, 2500
+_SHORTEST_FRAME_S = 0.025
+_OTHERS_FRAMES, _MUFFLED = 30, 1e-4
+
+
+class Heard(NamedTuple):
+    speech: Speech
+    until_s: float
+    """When the person last spoke, in the breath in which they said it."""
 
 
 class Utterance:
     def __init__(self) -> None:
-        self.lips = LipTrack()
+        self.mouth, self.eyes = MouthTrack(), EyeTrack()
         self.speech_s, self.last_speech_s = 0.0, -np.inf
-        self._samples: list[Array] = []
+        self._spectra: list[Array] = []
         self._times_s: list[float] = []
         self._spoken: list[int] = []
         self._seen_s: list[float] = []
@@ -25,30 +40,53 @@ class Utterance:
 
     def add(self, moment: Moment, scene: Scene) -> None:
         if (sound := moment.sound) is not None:
-            self._spoken += (len(self._samples) + np.flatnonzero(sound.is_speech)).tolist()
-            self._samples.extend(sound.samples)
-            self._times_s += (moment.sound_end_s - HOP_S * np.arange(len(sound.samples), 0, -1)).tolist()
+            self._spoken += (len(self._spectra) + np.flatnonzero(sound.is_speech)).tolist()
+            self._spectra.extend(sound.spectra)
+            self._times_s += (moment.sound_end_s - HOP_S * np.arange(len(sound.spectra), 0, -1)).tolist()
             self.speech_s = len(self._spoken) * HOP_S
             self.last_speech_s = self._times_s[self._spoken[-1]] if self._spoken else -np.inf
-        if scene.landmarks is not None and scene.picture_trouble is None:
-            self._seen_s.append(moment.time_s)
         if scene.picture_trouble is Reason.TWO_FACES:
             self._two_faces_s.append(moment.time_s)
-        if moment.face:
-            self.lips.add(moment.time_s, moment.face)
+        if scene.picture is None or scene.landmarks is None:
+            return
+        # A face that keeps still in a pause is in view. Whether it moved with the words is the lips' to say.
+        if scene.picture_trouble in (None, Reason.FROZEN):
+            self._seen_s.append(moment.time_s)
+        if moment.time_s - max(self.mouth.times_s[-1:], default=-np.inf) >= _SHORTEST_FRAME_S:
+            pose = pose_of(scene.landmarks)
+            middle = moved(scene.landmarks, inverse(pose))[[*MOUTH_CORNERS, UPPER_LIP]].mean(0)
+            self.mouth.add(moment.time_s, scene.picture.pixels, pose, middle)
+            self.eyes.add(moment.time_s, scene.picture.pixels, pose)
 
-    def _first_frame(self) -> int:
-        return max(self._spoken[0] - _CONTEXT_FRAMES, 0)
-
-    def sound(self) -> Array:
+    def _frames(self) -> slice:
         """From a little before the first speech to a little after the last."""
-        return np.concatenate(self._samples[self._first_frame() : self._spoken[-1] + _CONTEXT_FRAMES])
+        stop = min(self._spoken[-1] + _CONTEXT_FRAMES, len(self._spectra))
+        return slice(max(self._spoken[0] - _CONTEXT_FRAMES, stop - _MOST_FRAMES, 0), stop)
 
-    def on_clock(self, phones: list[Phone]) -> list[Phone]:
-        """From times within the `sound` to the source's."""
-        times_s = np.array(self._times_s[self._first_frame() :])
-        places = np.arange(len(times_s)) * HOP_S
-        return [Phone(name, *np.interp(span, places, times_s).tolist()) for name, *span in phones]
+    def _is_own(self, delay_s: float) -> Array:
+        """For every frame so far, whether the lips moved."""
+        if not self.mouth.times_s:
+            return np.zeros(len(self._times_s), bool)
+        return lips_moving(self.mouth, np.array(self._times_s[::STRIDE]) + delay_s).repeat(STRIDE)[: len(self._times_s)]
+
+    def own_speech_s(self, delay_s: float) -> float:
+        """How much of the speech came while the lips moved."""
+        return HOP_S * int(self._is_own(delay_s)[self._spoken].sum())
+
+    def _versions(self, delay_s: float) -> Iterator[Array]:
+        """The spectra as they are. Then, if others spoke while the lips were at rest, without that."""
+        yield (spectra := np.array(self._spectra[self._frames()]))
+        is_own = self._is_own(delay_s)
+        if min(is_own[self._spoken].sum(), (~is_own[self._spoken]).sum()) >= _OTHERS_FRAMES:
+            yield spectra * np.where(is_own[self._frames(), None], 1, _MUFFLED).astype(np.float32)
+
+    def heard(self, checker: WordChecker, words: Sequence[str], delay_s: float) -> Heard | None:
+        """None unless these words were said."""
+        for spectra in self._versions(delay_s) if len(self._spoken) > STRIDE else ():
+            if (hearing := checker.hear(checker.scores(spectra), words)) and hearing.is_right:
+                times_s = np.array(self._times_s[self._frames()][::STRIDE])
+                return Heard(Speech(times_s, hearing.phones, spectra), float(times_s[hearing.last_step]))
+        return None
 
     def had_second_face(self, start_s: float, end_s: float) -> bool:
         return any(start_s <= time_s <= end_s for time_s in self._two_faces_s)

@@ -1,128 +1,125 @@
-"""Were these words said? The expected phrase is scored against its rivals, since free decoding errs too often."""
+"""Were these words said? Each is scored against its rivals, since free decoding errs too often."""
 
-import math
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from pocketsphinx import Decoder
 
-from streamauth.audio.augmentation import band_limited
-from streamauth.core.arrays import RATE_HZ, Array
-from streamauth.core.errors import SettingsError
+from streamauth.audio.spectrum import WINDOW
+from streamauth.core.arrays import Array
+from streamauth.core.assets import model
 from streamauth.core.settings import DIGITS
+from streamauth.liveness.acoustics import STEP_S, log_posteriors
+from streamauth.liveness.dictionary import PHONES, STATES, pronunciations, split_phrase
+from streamauth.liveness.search import IMPOSSIBLE, Arc, best_path
 
-MAX_WORDS = 20
-_PHONES = "AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH T TH UH UW V W Y Z ZH"
-# How far, in log-likelihood per 10 ms, the phrase may fall behind the best string of any phones, and of any of the
-# site's words. Where the second test applies the first can be lax, and so can allow for accents.
-_BEHIND_PHONES, _BEHIND_PHONES_IN_SLOTS, _BEHIND_WORDS = 1.6, 3.6, 0.7
-_WORST_WORD = 125.0  # The same against the site's words, summed over any one word.
-
-
-class Phone(NamedTuple):
-    name: str
-    start_s: float
-    end_s: float
-
-
-def split_phrase(phrase: str) -> list[str]:
-    """Lower-case words without punctuation. A figure is read digit by digit."""
-    text = unicodedata.normalize("NFKD", phrase[: 100 * MAX_WORDS]).replace("\u2019", "'").lower()
-    tokens = re.findall(r"[0-9]|[^\W\d_]+(?:'[^\W\d_]+)*", "".join(c for c in text if not unicodedata.combining(c)))
-    if not 1 <= len(tokens) <= MAX_WORDS or len(phrase) > 100 * MAX_WORDS:
-        raise SettingsError(f"A phrase must have 1 to {MAX_WORDS} words.")
-    return [DIGITS[int(token)] if token.isdigit() else token for token in tokens]
+SILENCE, OTHER = 0, 1 + STATES * len(PHONES)
+"""States. The second stands for any sound at all."""
+_ALSO_SAID_AS = {"zero": "oh"}
+_HESITATIONS = ("um", "uh", "er")
+_PRIOR_WEIGHT = 0.6
+# In nats. Other sounds cost so much a step, and so much more each time that they come between two words.
+_OTHER_COST, _INTERRUPTION_COST, _HESITATION_COST, _RESTART_COST, _PHONE_COST = 3.0, 10.0, 6.0, 10.0, 3.0
+MOST_BEHIND_RIVAL = 16.0
+"""How far the phrase may fall behind itself with one of the site's words changed for another, or left out."""
+MOST_BEHIND = 1.3
+"""How far it may fall behind the best string of any phones, per step."""
+MOST_EXTRA_S = 0.6
+"""Of other speech, in the phrase and in the same breath before and after it."""
+_BREATH_STEPS = 14
 
 
-def _prepared(sound: Array) -> bytes:
-    """The recogniser's model expects a wide band and a noise floor, so a sound that lacks them is given both."""
-    rng, sound = np.random.default_rng(0), (sound - sound.mean()) * 0.05 / (sound.std() + 1e-9)
-    power = np.abs(np.fft.rfft(sound)) ** 2
-    eighths = [part.mean() for part in np.array_split(power, 8)]
-    if eighths[5] < 1e-3 * eighths[2]:
-        top, low = (_envelope(band_limited(sound, *band)) for band in ((3000, 3800), (180, 1500)))
-        hiss = band_limited(rng.normal(size=len(sound)), 4200, RATE_HZ)
-        sound = sound + 2.5 * hiss * top * np.clip(5 * top / (low + 1e-9), 0.15, 3)
-    return ((sound + rng.normal(0, 1.2e-3, len(sound))).clip(-1, 1) * 32767).astype("<i2").tobytes()
+class Hearing(NamedTuple):
+    phones: Array
+    """(steps, phones + 1), as `Speech` has them, with silence before and after the phrase."""
+    last_step: int
+    """Of the speech that the phrase is part of."""
+    behind_rival: float
+    behind: float
+    extra_s: float
+
+    @property
+    def is_right(self) -> bool:
+        return self.behind_rival <= MOST_BEHIND_RIVAL and self.behind <= MOST_BEHIND and self.extra_s <= MOST_EXTRA_S
 
 
-def _envelope(sound: Array) -> Array:
-    return np.sqrt(np.convolve(sound**2, np.full(160, 1 / 160), "same"))
+def _ways(word: str) -> set[tuple[int, ...]]:
+    return {*pronunciations(word), *(pronunciations(_ALSO_SAID_AS[word]) if word in _ALSO_SAID_AS else ())}
+
+
+def _arcs(source: int, target: int, ways: Iterable[tuple[int, ...]], cost: float = 0) -> list[Arc]:
+    return [Arc(source, target, [1 + STATES * p + n for p in way for n in range(STATES)], cost) for way in sorted(ways)]
+
+
+_ANY_PHONES = [Arc(0, 0, [SILENCE]), *_arcs(0, 0, [(phone,) for phone in range(len(PHONES))], _PHONE_COST)]
+
+
+def _asides(count: int) -> list[Arc]:
+    """What may come around and between so many words. Word n leads from node n to the next."""
+    arcs = [Arc(node, node, [SILENCE]) for node in range(count + 1)] + [Arc(n, n, [OTHER]) for n in (0, count)]
+    hesitations = {way for word in _HESITATIONS for way in pronunciations(word)}
+    for node in range(1, count):
+        arcs += [Arc(node, node, [OTHER], _INTERRUPTION_COST), Arc(node, 0, [SILENCE], _RESTART_COST)]
+        arcs += _arcs(node, node, hesitations, _HESITATION_COST)
+    return arcs
 
 
 class WordChecker:
     def __init__(self, slots: Iterable[Iterable[str]] = ()) -> None:
         """`slots` are the site's, whose words are each other's rivals."""
-        # With every state scored in every frame, scores from different searches compare.
-        beams = {"beam": 1e-60, "pbeam": 1e-60, "wbeam": 1e-40}
-        self._decoder = Decoder(lm=None, loglevel="FATAL", compallsen=True, bestpath=False, **beams)
         self._vocabulary = {*DIGITS, *(word for slot in slots for entry in slot for word in self.words(entry))}
-        for phone in _PHONES.split():
-            self._decoder.add_word(f"_{phone}", phone, False)
-        self._add("phones", 0, [(0, 0, 0.05, f"_{phone}") for phone in _PHONES.split()])
-        self._add("words", 0, [(0, 0, 0.1, word) for word in sorted(self._vocabulary)])
+        self._rivals = {way for word in self._vocabulary for way in _ways(word)}
+        self._model = model("acoustics")
+        best_path(self.scores(np.ones((4, WINDOW // 2 + 1), np.float32)), _ANY_PHONES, 0)  # Loads the kernels.
 
     def words(self, phrase: str) -> list[str]:
-        words = split_phrase(phrase)
-        if unknown := [word for word in words if self._decoder.lookup_word(word) is None]:
-            raise SettingsError(f"The word {unknown[0]!r} is not in the English pronouncing dictionary.")
-        return words
+        return [word for word in split_phrase(phrase) if pronunciations(word)]
 
-    def pronunciation(self, phrase: str) -> str:
-        return " ".join(map(self._decoder.lookup_word, self.words(phrase)))
+    def pronunciation(self, phrase: str) -> tuple[int, ...]:
+        """The same for phrases that sound the same."""
+        standard = {said: word for word, said in _ALSO_SAID_AS.items()}
+        return tuple(phone for word in self.words(phrase) for phone in pronunciations(standard.get(word, word))[0])
 
-    def _add(self, name: str, last_state: int, transitions: list[tuple[int, int, float, str]]) -> None:
-        self._decoder.add_fsg(name, self._decoder.create_fsg(name, 0, last_state, transitions))
+    def scores(self, spectra: Array) -> Array:
+        """(steps, states): the log-likelihoods, less the best one of each step."""
+        scores = log_posteriors(spectra, self._model) - _PRIOR_WEIGHT * self._model["log_priors"]
+        return np.column_stack([scores - scores.max(1, keepdims=True), np.full(len(scores), -_OTHER_COST)])
 
-    def _decode(self, sound: bytes) -> None:
-        self._decoder.reinit_feat()  # Or its estimate of the noise would carry over from the last sound.
-        self._decoder.start_utt()
-        self._decoder.process_raw(sound, full_utt=True)
-        self._decoder.end_utt()
-
-    def _search(self, name: str, sound: bytes) -> tuple[Array, list[slice]]:
-        """The best path's log-likelihood in each frame, and the frames of its words."""
-        self._decoder.activate_search(name)
-        self._decode(sound)
-        scores, words = np.zeros(self._decoder.n_frames() + 1), []
-        for segment in self._decoder.seg() or []:
-            frames = slice(segment.start_frame, segment.end_frame + 1)
-            scores[frames] = 1024 * math.log(max(segment.ascore, 1e-300)) / (frames.stop - frames.start)
-            if segment.word[0] not in "<[(":
-                words.append(frames)
-        return scores, words
-
-    def _align(self, sound: bytes, words: Sequence[str]) -> tuple[Array, list[slice]]:
-        self._add("phrase", len(words), [(n, n + 1, 1.0, word) for n, word in enumerate(words)])
-        return self._search("phrase", sound)
-
-    def _phones(self, sound: bytes) -> list[Phone] | None:
-        try:
-            self._decoder.set_alignment()
-            self._decode(sound)
-        except RuntimeError:
+    def hear(self, scores: Array, words: Sequence[str]) -> Hearing | None:
+        """The best fit of these words, right or not. None if the sound is too short for them."""
+        said, asides = [_arcs(n, n + 1, _ways(word)) for n, word in enumerate(words)], _asides(len(words))
+        arcs = [arc for each in said for arc in each]
+        path = best_path(scores, arcs + asides, len(words))
+        if path.score < IMPOSSIBLE / 2:
             return None
-        phones = (phone for word in self._decoder.get_alignment() or [] for phone in word)
-        return [Phone(p.name, p.start / 100, (p.start + p.duration) / 100) for p in phones] or None
+        which = np.array([arc.source for arc in arcs] + [-1] * len(asides))[path.arcs]
+        restarts = np.flatnonzero(np.array([arc.target < arc.source for arc in arcs + asides])[path.arcs])
+        which[: max(restarts, default=0)] = -1  # The words of a false start do not count.
+        first, last = np.flatnonzero(which >= 0)[[0, -1]]
+        free = best_path(scores, _ANY_PHONES, 0).states
+        is_other = (free != SILENCE) & (path.states == OTHER)
+        breath, steps = _breath(is_other, first, last), np.arange(len(scores))
+        states = np.where(path.states == OTHER, free, path.states)
+        behind = (scores[steps, free] - scores[steps, np.where(is_other, OTHER, states)])[breath].sum()
+        states[:first] = states[last + 1 :] = SILENCE
+        rivals = (self._with_rival(scores, said, asides, n, w) for n, w in enumerate(words) if w in self._vocabulary)
+        return Hearing(
+            np.eye(1 + len(PHONES), dtype=np.float32)[(states + STATES - 1) // STATES],
+            breath.stop - 1,
+            max(rivals, default=path.score) - path.score,
+            float(behind / (which >= 0).sum()),
+            STEP_S * int(is_other[breath].sum()),
+        )
 
-    def timing(self, sound: Array, words: Sequence[str]) -> list[Phone] | None:
-        """When each phone was said, given that these words were."""
-        prepared = _prepared(sound)
-        return self._phones(prepared) if len(self._align(prepared, words)[1]) == len(words) else None
+    def _with_rival(self, scores: Array, said: list[list[Arc]], asides: list[Arc], place: int, word: str) -> float:
+        """The best score with any other of the site's words, or none, in this one's place."""
+        kept = [arc for each in said[:place] + said[place + 1 :] for arc in each]
+        rivals = [*_arcs(place, place + 1, self._rivals - _ways(word)), Arc(place, place + 1, [SILENCE])]
+        return best_path(scores, kept + rivals + asides, len(said)).score
 
-    def check(self, sound: Array, words: Sequence[str]) -> list[Phone] | None:
-        """The `timing`, or None unless the sound is these words and no others."""
-        prepared = _prepared(sound)
-        scores, spans = self._align(prepared, words)
-        if len(spans) != len(words) or not (phones := self._phones(prepared)):
-            return None
-        length, is_in_slots = sum(span.stop - span.start for span in spans), self._vocabulary.issuperset(words)
-        if is_in_slots:
-            behind = self._search("words", prepared)[0] - scores
-            if behind.sum() > _BEHIND_WORDS * length or max(behind[span].sum() for span in spans) > _WORST_WORD:
-                return None
-        behind = self._search("phones", prepared)[0] - scores
-        return phones if behind.sum() <= (_BEHIND_PHONES_IN_SLOTS if is_in_slots else _BEHIND_PHONES) * length else None
+
+def _breath(is_other: Array, first: int, last: int) -> slice:
+    """The steps from `first` to `last`, and the other speech that no pause parts from them."""
+    steps = np.union1d(np.flatnonzero(is_other), np.arange(first, last + 1))
+    runs = np.split(steps, np.flatnonzero(np.diff(steps) > _BREATH_STEPS) + 1)
+    return next(slice(int(run[0]), int(run[-1]) + 1) for run in runs if run[-1] >= last)

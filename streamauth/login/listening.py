@@ -2,27 +2,46 @@
 
 import math
 from collections.abc import Generator
+from typing import Protocol
 
 from streamauth.core.chunks import Batch
-from streamauth.core.reasons import Reason
+from streamauth.core.reasons import MISMATCHES, Reason
 from streamauth.core.results import Result
 from streamauth.engine.loop import Limits, Source, run
-from streamauth.liveness.challenge import Challenge
+from streamauth.engine.reading import Reading
+from streamauth.liveness.advice import Adviser
 from streamauth.login.prompt import Prompt
 from streamauth.login.refusals import Start, refusal
 
 _DEVICES_START_S, _FAULT_S, _BREAK_S, _OVERTIME_S = 4.0, 0.5, 2.0, 1.0
+_CAN_BE_SPOILT = {*MISMATCHES, Reason.UNSURE, Reason.AMBIGUOUS, Reason.WRONG_WORDS, Reason.LIPS}
+
+
+class AnyChallenge(Protocol):
+    result: Result | None
+
+    @property
+    def has_heard_speech(self) -> bool: ...
+
+    def push(self, batch: Batch) -> Generator[Reading, None, Result | None]: ...
+
+    def conclude(self) -> Result: ...
 
 
 class Listener:
-    def __init__(self, challenge: Challenge, phrase: str, length_s: float, start: Start) -> None:
+    def __init__(self, challenge: AnyChallenge, phrase: str, length_s: float, start: Start) -> None:
         self._challenge, self._phrase, self._length_s, self._start = challenge, phrase, length_s, start
         self._deadline_s = self._last_s = math.nan
+        self._adviser = Adviser()
 
     def listen(self, source: Source) -> Generator[Prompt, None, Result]:
-        """The phrase is shown, and its time starts, only once both devices deliver."""
+        """The phrase is shown, and its time starts, only once both devices deliver.
+
+        A refusal under a poor condition names that, whichever check failed.
+        """
         result = yield from run(source, self, Limits(self._length_s, _DEVICES_START_S, _FAULT_S))
-        return self._challenge.conclude() if result is None else result
+        result = self._challenge.conclude() if result is None else result
+        return result.vetoed(self._adviser.main) if result.reason in _CAN_BE_SPOILT else result
 
     def push(self, batch: Batch) -> Generator[Prompt, None, Result | None]:
         if math.isnan(self._deadline_s):
@@ -33,5 +52,7 @@ class Listener:
             return refusal(Reason.INTERRUPTED)
         self._last_s = batch.now_s
         for reading in self._challenge.push(batch):
-            yield Prompt(self._phrase, max(self._deadline_s - reading.time_s, 0), reading.scene)
+            self._adviser.add(reading.scene)
+            left_s = max(self._deadline_s - reading.time_s, 0)
+            yield Prompt(self._phrase, left_s, reading.scene, self._adviser.advice)
         return self._challenge.result

@@ -21,6 +21,7 @@ from streamauth.login.granting import Look, admit, grant, settle_all
 from streamauth.login.listening import Listener
 from streamauth.login.prompt import Prompt
 from streamauth.login.refusals import Ended, Start, Terms, refusal
+from streamauth.site.delays import Delays
 from streamauth.site.mixed import MixedEngine
 from streamauth.site.site import Site
 from streamauth.store.counters import Ticket
@@ -45,6 +46,8 @@ class Attempt:
     ) -> Generator[Prompt, None, Ended]:
         site, kiosk = self._site, self._store.audit.kiosk
         site.note_files_in_use()
+        delays = Delays(site, of_devices=True)
+        delay = delays.expected()
         with self._store.database.transaction(write=True, at_door=True) as transaction:
             tickets = admit(transaction, self._claim.subjects(transaction, kiosk))
             if isinstance(tickets, Result):
@@ -54,7 +57,7 @@ class Attempt:
                 challenge: Challenge | TurnChallenge = TurnChallenge(self._engine, turns())
             else:
                 self._phrase, checker = take_phrase(transaction, kiosk, phrases()), site.word_checker
-                challenge = Challenge(self._engine, checker, checker.words(self._phrase), site.settings.camera_delay_s)
+                challenge = Challenge(self._engine, checker, checker.words(self._phrase), delay)
         try:
             found = yield from self._listen(source, challenge)
         except BaseException as error:
@@ -66,13 +69,16 @@ class Attempt:
             raise
         with self._store.database.transaction(write=True, at_door=True) as transaction:
             if challenge.hearings:
-                return self._judge(transaction, tickets, replace(found, seconds=self._conditions.seconds))
+                ended = self._judge(transaction, tickets, replace(found, seconds=self._conditions.seconds))
+                if ended.result.person and not isinstance(challenge, TurnChallenge) and challenge.signs:
+                    delays.follow(transaction, challenge.signs.delay_s)
+                return ended
             return self._untried(transaction, tickets, found.reason)
 
     def _listen(self, source: Source, challenge: Challenge | TurnChallenge) -> Generator[Prompt, None, Result]:
         length_s = max(self._site.settings.attempt_s, LENGTH_S * self.look.by_turns)
         patience_s, waited_s = self._terms.patience_s, None
-        listener = Listener(challenge, self._phrase, length_s, self.look.start)  # type: ignore[arg-type, unused-ignore]
+        listener = Listener(challenge, self._phrase, length_s, self.look.start)
         with closing(listener.listen(source)) as prompts:
             while True:
                 try:

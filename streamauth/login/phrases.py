@@ -6,7 +6,8 @@ from collections import deque
 from collections.abc import Sequence
 
 from streamauth.core.errors import SettingsError
-from streamauth.liveness.words import MAX_WORDS, WordChecker
+from streamauth.liveness.dictionary import MAX_WORDS
+from streamauth.liveness.words import WordChecker
 
 LEAST_PHRASES = 10_000
 

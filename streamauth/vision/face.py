@@ -21,7 +21,7 @@ from streamauth.vision.geometry import (
 )
 from streamauth.vision.sampling import planes, sampled
 
-_MOUTH = Framing(32, 20.0, -7.75)
+MOUTH = Framing(32, 20.0, -7.75)
 
 
 class Face:
@@ -57,7 +57,7 @@ class Face:
     @cached_property
     def mouth(self) -> Array:
         """32x32 grey, from the nostrils to the chin."""
-        return sampled(planes(self.picture), _MOUTH.to_picture(self.pose), _MOUTH.size_px)
+        return sampled(planes(self.picture), MOUTH.to_picture(self.pose), MOUTH.size_px)
 
     @property
     def five_points(self) -> Array:

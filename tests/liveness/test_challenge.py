@@ -1,68 +1,128 @@
-import csv
-import json
+"""When a challenge listens, and how it ends. The engine, the words and the face are stand-ins."""
 
-import cv2
+import math
+from collections import Counter
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
-from streamauth_assets.training.clips import mouth_opening
-from streamauth_assets.training.lips import sentence
-from support import A, film
-from support.phrase import LOGIN, SPEECH, check, speaker
 
-from streamauth import Authenticator, Reason
-from streamauth.core.cast import CAST_PHRASE, clip_path
+from streamauth import Reason, Result
+from streamauth.liveness import challenge
+from streamauth.liveness.challenge import PAUSE_S, Challenge
+from streamauth.liveness.delay import Delay
+from streamauth.liveness.signs import Signs
 
-
-def test_the_right_words_with_live_lips_pass(site, command):
-    status, out, _ = command("verify", A, LOGIN, "--prompt", "Five, one, 49 two SEVEN!", "--json")
-    assert (status, json.loads(out)["liveness_checked"]) == (0, True)
+ALIVE = Signs(False, 0, 1, 0.1, True, True)
 
 
-@pytest.mark.parametrize("prompt", ["8 0 3 3 6 4", "5 1 4", "7 2 9 4 1 5", "bin blue at f two now"])
-def test_a_replay_under_another_phrase_fails(cast, prompt):
-    assert cast.verify(A, LOGIN, prompt=prompt).reason is Reason.WRONG_WORDS
+class Door:
+    """Someone speaks during `talk_s`, and the phrase is whole at `phrase_s`. A batch is just its time."""
+
+    def __init__(self, monkeypatch, talk_s=(1, 3), phrase_s=3.0, signs=ALIVE, afresh_s=None, is_own=True):
+        self.now_s, self.utterances, self.heard_s, self.judged_s, self.matched_at = 0, 0, [], [], []
+        self._talk_s, self._phrase_s, self._is_own = talk_s, phrase_s, is_own
+        monkeypatch.setattr(challenge, "Utterance", self._utterance)
+        monkeypatch.setattr(challenge, "signs_of_life", lambda *_: self.judged_s.append(self.now_s) or signs)
+
+        def moments(time_s):
+            yield SimpleNamespace(time_s=time_s), SimpleNamespace(is_afresh=time_s == afresh_s)
+
+        self.frontend = SimpleNamespace(push=moments, in_blocks=True)
+        self.history = SimpleNamespace(picture=Counter({None: 9, Reason.TOO_DARK: 2}))
+        self.challenge = Challenge(self, None, ["word"] * 6, Delay())
+
+    def _utterance(self):
+        self.utterances += 1
+        self.speech_s, self.last_speech_s = 0, -math.inf
+        return self
+
+    def add(self, moment, _):
+        self.now_s = moment.time_s
+        if self._talk_s[0] < self.now_s <= self._talk_s[1]:
+            self.speech_s, self.last_speech_s = self.speech_s + 0.125, self.now_s
+
+    def own_speech_s(self, _):
+        return self.speech_s * self._is_own
+
+    def heard(self, *_):
+        self.heard_s.append(self.now_s)
+        found = SimpleNamespace(speech=SimpleNamespace(span_s=(1, self._phrase_s)), until_s=self._phrase_s)
+        return found if self.now_s >= self._phrase_s else None
+
+    def step(self, *_):
+        return "reading"
+
+    def result(self, at_s):
+        self.matched_at.append(at_s)
+        is_match = at_s < math.inf
+        return Result(
+            is_match, "Ada" if is_match else None, 9, 7, self.now_s, Reason.MATCH if is_match else Reason.UNSURE
+        )
+
+    def run(self, length_s=10):
+        for time_s in np.arange(0, length_s, 0.125):
+            assert list(self.challenge.push(time_s)) == ["reading"]
+            if self.challenge.result is not None:
+                break
+        return self.challenge.conclude()
 
 
-def test_a_stranger_who_says_the_phrase_fails(cast):
-    assert cast.verify(A, clip_path("intruder"), prompt=CAST_PHRASE).reason is Reason.OTHER_FACE
+@pytest.fixture
+def door(monkeypatch):
+    return lambda **given: Door(monkeypatch, **given)
 
 
-def test_a_photo_moved_in_step_with_the_words_fails(cast):
-    opening = mouth_opening(SPEECH)
-
-    def draw(time_s):
-        move = np.array([[1, 0, 9 * np.sin(3 * time_s)], [0, 1, 30 * opening(time_s)]])
-        return cv2.warpAffine(speaker(0), move, (640, 480), borderMode=cv2.BORDER_REPLICATE)
-
-    assert check(cast, draw).reason is Reason.LIPS
-
-
-def test_dubbed_or_badly_delayed_video_fails(cast):
-    assert check(cast, speaker)
-    assert check(cast, film("visit")).reason is Reason.LIPS
-    assert check(cast, lambda time_s: speaker(time_s - 0.3)).reason is Reason.LIPS
+@pytest.mark.parametrize("talk_s", [(1, 3), (0, 10)])
+def test_it_ends_soon_after_the_phrase_even_if_others_talk_on(door, talk_s):
+    at = door(talk_s=talk_s)
+    result = at.run()
+    assert (result.person, result.liveness_checked, at.challenge.signs, at.matched_at) == ("Ada", True, ALIVE, [3])
+    assert at.judged_s == [pytest.approx(3 + PAUSE_S + 0.06, abs=0.06)]
+    assert at.challenge.hearings == len(at.heard_s) <= 3
+    assert at.frontend.in_blocks is False
 
 
-def test_the_face_must_be_one_and_in_view_throughout(cast):
-    assert not check(cast, lambda t: speaker(t, "intruder" if 1.2 < t < 2 else "login"))
-    assert not check(cast, lambda t: speaker(t) // (50 if 1.2 < t < 1.9 else 1))
-    both = check(cast, lambda t: np.hstack([speaker(t, name)[:, 160:480] for name in ("login", "intruder")]))
-    assert both.reason is Reason.TWO_FACES
+def test_a_recording_may_end_with_the_last_word(door):
+    assert door().run(3.1).accepted
 
 
-def test_speech_can_be_for_liveness_only(home):
-    site = Authenticator(match_voice=False, false_accept_rate=1e-3)
-    assert site.enroll(A, clip_path("a")).speech_s == 0
-    assert set(site.record(A).versions) == {"face"}
-    assert site.verify(A, LOGIN, prompt=CAST_PHRASE)
-    assert not site.verify(A, LOGIN, prompt="8 0 3 3 6 4")
-    assert not site.verify(A, clip_path("intruder"), prompt=CAST_PHRASE)
+@pytest.mark.parametrize(
+    ("signs", "reason"),
+    [(ALIVE._replace(agreement=0), Reason.LIPS), (ALIVE._replace(longest_unseen_s=1), Reason.TOO_DARK)],
+)
+def test_the_face_gets_one_chance(door, signs, reason):
+    at = door(talk_s=(1, 9), signs=signs)
+    assert (at.run().reason, len(at.judged_s), at.challenge.result.accepted) == (reason, 1, False)
 
 
-def test_real_logins(shared, home):
-    with (shared / "data/talking.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if row["person"] == "s1" and "light" not in row["file"]]
-    site, paths = Authenticator(), [shared / "data" / row["file"] for row in rows]
-    site.enroll("s1", paths[:10])
-    assert sum(site.verify("s1", path, prompt=sentence(path)).accepted for path in paths[10:]) >= 0.9 * 80
-    assert not any(site.verify("s1", path, prompt=sentence(paths[n + 50])) for n, path in enumerate(paths[10:20]))
+@pytest.mark.parametrize(("is_own", "seconds"), [(True, 6.125), (False, 9.875)])
+def test_wrong_words_end_it_early_only_if_they_were_this_person_s(door, is_own, seconds):
+    at = door(phrase_s=99, is_own=is_own)
+    result = at.run()
+    assert (result.accepted, result.reason, result.seconds, at.judged_s) == (False, Reason.WRONG_WORDS, seconds, [])
+    assert (len(at.heard_s) <= 3, at.challenge.hearings > 0) == (True, is_own)
+
+
+def test_the_right_words_count_as_an_attempt_whoever_said_them(door):
+    at = door(is_own=False, signs=ALIVE._replace(agreement=0))
+    assert (at.run().reason, at.challenge.hearings > 0) == (Reason.LIPS, True)
+
+
+@pytest.mark.parametrize(
+    ("talk_s", "reason", "hearings"),
+    [((1, 1.125), Reason.UNSURE, 0), ((1, 1.5), Reason.WRONG_WORDS, 0), ((1, 1.625), Reason.WRONG_WORDS, 1)],
+)
+def test_nobody_passes_without_the_words(door, talk_s, reason, hearings):
+    at = door(talk_s=talk_s, phrase_s=99)
+    result = at.run()
+    assert (result.accepted, result.reason, result.seconds, at.challenge.hearings) == (False, reason, 9.875, hearings)
+
+
+@pytest.mark.parametrize(
+    ("afresh_s", "reason", "utterances"),
+    [(0.5, Reason.MATCH, 2), (1.5, Reason.FACE_CHANGED, 1), (3.5, Reason.WRONG_WORDS, 1)],
+)
+def test_another_face_starts_afresh_before_speech_and_fails_after_it(door, afresh_s, reason, utterances):
+    at = door(afresh_s=afresh_s)
+    assert (at.run().reason, at.utterances) == (reason, utterances)

@@ -1,11 +1,12 @@
-"""Measures the words check, the lip check and whole logins. The figures are in docs/accuracy.md.
+"""Measures the words check, the lip check and the check of the whole face. The figures are in docs/liveness.md.
 
-python tests/measurements/liveness.py DATA [words] [digits] [lips] [logins]
+python tests/measurements/liveness.py DATA [words] [lips] [photos]
 """
 
 import csv
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -15,12 +16,17 @@ from streamauth_assets.training.lips import GRID_SLOTS, fit_lips, sentence, talk
 
 from streamauth import Authenticator
 from streamauth.capture.recording import Recording, read_sound
-from streamauth.core.assets import model
 from streamauth.core.process import use_one_core
 from streamauth.core.settings import DIGITS
-from streamauth.liveness.lips import LEAST_AGREEMENT, agreement, offsets_around
+from streamauth.liveness.acoustics import spectra_of
+from streamauth.liveness.delay import DELAYS_S, Delay
+from streamauth.liveness.lips import LEAST_AGREEMENT, agreement, paired
+from streamauth.liveness.whole_face import jaw_follows
 from streamauth.liveness.words import WordChecker
 from streamauth.verification.claims import prompted
+
+CLIPS = 20
+"""For each kind of photo."""
 
 
 def show(label, outcomes):
@@ -35,40 +41,45 @@ def other_sentence(rng, path):
 
 
 def words(data, rows, rng):
-    checker = WordChecker()
-    for label, is_his in (("s1", True), ("others", False)):
-        paths = [data / row["file"] for row in rows if (row["person"] == "s1") == is_his]
-        show(f"words, {label}", (checker.check(read_sound(path), checker.words(sentence(path))) for path in paths))
-
-
-def digits(data, rows, rng, phrases=100):
-    checker = WordChecker()
-    for speaker in sorted((data / "digits").iterdir()):
-        takes = [[read_sound(path) for path in sorted(speaker.glob(f"{digit}_*"))] for digit in range(10)]
-        right, one_wrong, other = [], [], []
-        for _ in range(phrases // 4):
-            said = rng.integers(10, size=6)
-            sound = np.concatenate([np.pad(takes[d][rng.integers(4)], rng.integers(400, 2000)) for d in said])
-            near = (said + (np.arange(6) == rng.integers(6)) * rng.integers(1, 10)) % 10
-            asked = [(right, said), (one_wrong, near), *((other, each) for each in rng.integers(10, size=(10, 6)))]
-            for outcomes, phrase in asked:
-                outcomes.append(checker.check(np.pad(sound, 3000), [DIGITS[d] for d in phrase]))
-        for label, outcomes in (("right", right), ("one word wrong", one_wrong), ("random other", other)):
-            show(f"digits, {speaker.name}, {label}", outcomes)
+    """Isolated digits at 8 kHz, joined into phrases with pauses and a false start."""
+    checker, outcomes = WordChecker(), {"right": [], "one digit wrong": [], "another phrase": []}
+    for speaker in sorted((data / "digits").iterdir()) * 25:
+        said = rng.integers(10, size=6)
+        takes = [read_sound(speaker / f"{digit}_{rng.integers(4)}.flac") for digit in [*said[: rng.integers(3)], *said]]
+        sound = np.concatenate([np.pad(take, rng.integers(400, 4000)) for take in takes])
+        near = (said + (np.arange(6) == rng.integers(6)) * rng.integers(1, 10)) % 10
+        scores = checker.scores(spectra_of(np.pad(sound, 3000)))
+        for found, phrases in zip(outcomes.values(), ([said], [near], rng.integers(10, size=(10, 6))), strict=True):
+            found += [checker.hear(scores, [DIGITS[digit] for digit in phrase]).is_right for phrase in phrases]
+    for label, found in outcomes.items():
+        show(f"joined digits, {label}", found)
 
 
 def lips(data, rows, rng):
+    """With each person left out of the model in turn."""
     clips = talks({data / row["file"]: row["person"] for row in rows})
-    his, others = [clip for clip in clips if clip.person == "s1"], [clip for clip in clips if clip.person != "s1"]
+    without = cache(lambda person: fit_lips([clip for clip in clips if clip.person != person]))
 
-    def passes(fitted, seen, heard):
-        return agreement(seen.utterance.lips, heard.phones, fitted, offsets_around(0)).max() >= LEAST_AGREEMENT
+    @cache
+    def agreements(seen, heard):
+        return agreement(
+            paired(clips[seen].utterance.mouth, clips[heard].speech), without(clips[seen].person), DELAYS_S
+        )
 
-    show("lips, s1", (passes(model("lips"), clip, clip) for clip in his))
-    show("lips, s1 dubbed", (passes(model("lips"), a, b) for a in his for b in his[::5] if a is not b))
-    without = {clip.person: fit_lips([c for c in others if c.person != clip.person]) for clip in others}
-    show("lips, others", (passes(without[clip.person], clip, clip) for clip in others))
-    show("lips, others dubbed", (passes(without[a.person], a, b) for a in others for b in others if a is not b))
+    def is_whole(clip):
+        pairing = paired(clip.utterance.mouth, clip.speech)
+        return jaw_follows(pairing.positions) and clip.utterance.eyes.are_alive(0, 9)
+
+    print(f"words: {len(clips)} of {len(rows)} heard")
+    for label, is_his in (("s1", True), ("others", False)):
+        group = [n for n, clip in enumerate(clips) if (clip.person == "s1") == is_his]
+        dubs = [(a, b) for a in group for b in group[:: 10 if is_his else 1] if a != b]
+        dubs = [(a, b) for a, b in dubs if not clips[a].person == clips[b].person == "crema1001"]  # One sentence.
+        show(f"jaw and eyes, {label}", (is_whole(clips[n]) for n in group))
+        for known, delay in (("known", Delay(0, True)), ("0.3 s from the known one", Delay(0.3, True))):
+            for kind, pairs in (("own", [(n, n) for n in group]), ("dubbed", dubs)):
+                passed = (delay.search(agreements(*pair))[0] >= LEAST_AGREEMENT for pair in pairs)
+                show(f"lips, {label}, {kind}, delay {known}", passed)
 
 
 def video(path):
@@ -76,48 +87,53 @@ def video(path):
     return lambda time_s: pictures[min(round(time_s * 25), len(pictures) - 1)]
 
 
-def photo(picture, rng, shake):
-    """With sensor noise, and moved by `shake`, a function of time."""
-
-    grain = rng.normal(0, 4, picture.shape).round().astype(np.int16)
+def photo(live, rng, shake, holes=()):
+    """With sensor noise, and moved by `shake`, a function of time. Each hole is an ellipse: x, y and its two radii."""
+    picture = live(0.8)
+    grain, (y, x) = rng.normal(0, 4, picture.shape).round().astype(np.int16), np.indices(picture.shape[:2])
+    is_open = sum((np.hypot((x - a) / c, (y - b) / d) < 1 for a, b, c, d in holes), 0 * x)[..., None]
 
     def draw(time_s):
         move = cv2.getRotationMatrix2D((180, 200), 2 * shake(time_s), 1 + 0.02 * shake(time_s + 0.3))
         move[1, 2] += 5 * shake(time_s)
-        moved = cv2.warpAffine(picture, move, picture.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+        shown = np.where(is_open, live(time_s), picture)
+        moved = cv2.warpAffine(shown, move, picture.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
         return cv2.add(moved, np.roll(grain, rng.integers(999), 1), dtype=cv2.CV_8U)
 
     return draw
 
 
-def logins(data, rows, rng):
+def photos(data, rows, rng):
     paths = [data / r["file"] for r in rows if (r["person"], r["role"]) == ("s1", "probe") and "light" not in r["file"]]
     with tempfile.TemporaryDirectory() as folder:
         site = Authenticator(folder)
         site.enroll("s1", [data / row["file"] for row in rows if row["role"] == "enroll"])
 
-        def login(source, prompt):
-            return prompted(site, source, site.engine("s1"), prompt)
-
-        def dubbed(path, draw):
-            return login(Clip(read_sound(path), draw), sentence(path))
+        def login(path, shake, *holes):
+            source = Clip(read_sound(path), photo(video(path), rng, shake, holes))
+            return prompted(site, source, site.engine("s1"), sentence(path))
 
         def in_step(path):
             opening = mouth_opening(read_sound(path))
             return lambda time_s: 8 * opening(time_s)
 
-        show("genuine", (login(Recording(path), sentence(path)) for path in paths))
-        show("replay", (login(Recording(path), other_sentence(rng, path)) for path in paths * 2))
-        show("still photo", (dubbed(path, photo(video(path)(0.3), rng, lambda _: 0)) for path in paths))
-        show("swaying photo", (dubbed(path, photo(video(path)(0.3), rng, lambda t: np.sin(4 * t))) for path in paths))
-        show("photo moved in step", (dubbed(path, photo(video(path)(0.3), rng, in_step(path))) for path in paths))
-        show("dubbed", (dubbed(path, video(paths[n - k])) for k in (1, 2) for n, path in enumerate(paths)))
+        def sway(time_s):
+            return np.sin(4 * time_s)
+
+        some = paths[:: len(paths) // CLIPS]
+        show("replay", (site.verify("s1", path, prompt=other_sentence(rng, path)) for path in paths * 2))
+        show("swaying photo", (login(path, sway) for path in some))
+        show("photo moved in step", (login(path, in_step(path)) for path in some))
+        for radii in ((26, 14), (48, 36), (64, 48)):
+            show(f"photo with a hole of radii {radii}", (login(path, sway, (162, 214, *radii)) for path in some))
+        eyes = (138, 155, 14, 9), (186, 155, 14, 9)
+        show("photo with holes for mouth and eyes", (login(path, sway, (162, 214, 30, 17), *eyes) for path in some))
 
 
 if __name__ == "__main__":
     use_one_core()
     with Path(sys.argv[1], "talking.csv").open() as manifest:
         table = list(csv.DictReader(manifest))
-    for part in (words, digits, lips, logins):
+    for part in (words, lips, photos):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part(Path(sys.argv[1]), table, np.random.default_rng(7))

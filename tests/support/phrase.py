@@ -22,5 +22,5 @@ def speaker(time_s, name="login"):
     return pictures(name)[min(max(round(time_s * 30), 0), 119)]
 
 
-def check(site, draw, speech=SPEECH):
-    return prompted(site, Clip(speech, draw, 30), site.engine(A), CAST_PHRASE)
+def check(site, draw, speech=SPEECH, prompt=CAST_PHRASE):
+    return prompted(site, Clip(speech, draw, 30), site.engine(A), prompt)
