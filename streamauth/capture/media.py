@@ -11,10 +11,7 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
-from streamauth.capture.refcount import protect_none
 from streamauth.core.errors import MediaError
-
-protect_none()
 
 MAX_LENGTH_S = 4 * 3600
 MAX_VIDEO_PIXELS = 8192 * 4320
