@@ -13,9 +13,9 @@ _MOST_LATE_S = 0.25  # After a longer pause it goes on from there, and does not 
 
 
 class Replay:
-    def __init__(self, recordings: Iterable[Recording], speed: float) -> None:
-        """A `speed` of 1 is real time, and 0 does not wait at all."""
-        self._recordings, self._speed = recordings, speed
+    def __init__(self, recordings: Iterable[Recording], speed: float, start_s: float = 0.0) -> None:
+        """A `speed` of 1 is real time, and 0 does not wait at all. Its clock begins at `start_s`."""
+        self._recordings, self._speed, self._start_s = recordings, speed, start_s
         self.due_s = 0.0
         """When, on the capture clock, the latest batch was due."""
         self.overruns = 0
@@ -26,11 +26,12 @@ class Replay:
         return now_s() - self.due_s
 
     def __iter__(self) -> Generator[Batch, None, None]:
-        origin_s, start_s = now_s(), 0.0
+        origin_s, start_s = now_s(), self._start_s
         for recording in self._recordings:
             with closing(iter(recording)) as batches:
                 for batch in batches:
-                    self.due_s = origin_s + (start_s + batch.now_s) / self._speed if self._speed else now_s()
+                    played_s = start_s + batch.now_s - self._start_s
+                    self.due_s = origin_s + played_s / self._speed if self._speed else now_s()
                     if (wait_s := self.due_s - now_s()) > 0:
                         time.sleep(wait_s)
                     elif wait_s < -_MOST_LATE_S:

@@ -26,43 +26,53 @@ class Row(NamedTuple):
     rule: str
     spoils: str
     reason: Reason
-    leader: int
+    leader: str
     threshold: float
-    scores: dict[int, float]
+    scores: dict[str, float]
     constant_score: float
     """The leader's under constant weights. Not a number unless they were being compared."""
     constant_reason: Reason | None
     details: Array
     """(DETAILS, streams), of the leader."""
 
+    @property
+    def is_lost_by_constant(self) -> bool:
+        """Whether the chosen rule accepts, and constant weights do not."""
+        return self.reason is Reason.MATCH and self.constant_reason not in (None, Reason.MATCH)
+
 
 class History:
     def __init__(self) -> None:
         self.rows: list[Row] = []
-        self.people: tuple[str, ...] = ()
         self.streams: tuple[str, ...] = ()
-        self.shown: list[int] = []
+        self.shown: list[str] = []
         """Whose scores to draw. Each keeps their place, and so their colour, until someone else takes the lead."""
+        self._people: tuple[str, ...] = ()
+        self._places: dict[str, int] = {}
 
     def add(self, watched: Watched) -> None:
         reading, constant, leader = watched.reading, watched.constant, watched.reading.leader
         if leader is None:
             return
-        self.people, self.streams = reading.people, reading.streams
-        leaders = np.argsort(-reading.scores)[:MOST_PEOPLE].tolist()
+        if reading.people is not self._people:
+            self._people, self._places = reading.people, {name: n for n, name in enumerate(reading.people)}
+        self.streams, first = reading.streams, reading.people[leader]
+        leaders = [reading.people[n] for n in np.argsort(-reading.scores)[:MOST_PEOPLE].tolist()]
+        names = [name for name in (*self.shown, *leaders, first) if name in self._places]
+        scores = {name: float(reading.scores[self._places[name]]) for name in names}
         if not self.shown:
             self.shown = sorted(leaders)
-        elif leader not in self.shown and (reading.score > 0 or watched.only_ranks):
-            self.shown[int(reading.scores[self.shown].argmin())] = leader
+        elif first not in self.shown and (reading.score > 0 or watched.only_ranks):
+            self.shown[int(np.argmin([scores.get(name, -np.inf) for name in self.shown]))] = first
         details = (reading.evidence, reading.coverage, reading.deviation, reading.weights)
         row = Row(
             reading.time_s,
             watched.rule,
             str(watched.spoils),
             reading.reason,
-            leader,
+            first,
             reading.threshold,
-            {person: float(reading.scores[person]) for person in (*self.shown, *leaders, leader)},
+            scores,
             float(constant.scores[leader]) if constant else np.nan,
             constant.reason if constant else None,
             np.array([values[:, leader] for values in details]),
@@ -86,7 +96,7 @@ class History:
             by_stream = [as_cell(f"{stream}_{kind}") for stream in self.streams for kind in DETAILS]
             writer.writerow([*header, "fixed_reason", "fixed_score", *by_stream])
             for row in self.rows:
-                words = map(as_cell, (row.rule, row.spoils, self.people[row.leader], row.reason.code))
+                words = map(as_cell, (row.rule, row.spoils, row.leader, row.reason.code))
                 figures = (f"{value:.4f}" for value in (row.scores[row.leader], row.threshold))
                 constant = (row.constant_reason.code, f"{row.constant_score:.4f}") if row.constant_reason else ("", "")
                 details = (f"{value:.4f}" for value in row.details.T.flat)

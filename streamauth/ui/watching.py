@@ -1,6 +1,6 @@
 """Scores the input as the window's controls ask: spoiled or not, by any rule, and beside constant weights."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field, replace
 
 from streamauth.core.arrays import Array
@@ -17,6 +17,11 @@ from streamauth.ui.spoiling import Spoiler, Spoils
 
 CONSTANT_RULE = "fixed"
 ONLY_RANKS = "The paper's system ranks people, and seldom accepts anyone."
+
+
+def only_rank(streams: Sequence[str]) -> bool:
+    """Whether these are the reliability paper's streams, which are too weak to accept by."""
+    return bool(streams) and all(name.startswith("paper-") for name in streams)
 
 
 def rule_names() -> list[str]:
@@ -47,8 +52,7 @@ class Watched:
 
     @property
     def only_ranks(self) -> bool:
-        """Whether these are the reliability paper's streams, which are too weak to accept by."""
-        return bool(self.reading.streams) and all(name.startswith("paper-") for name in self.reading.streams)
+        return only_rank(self.reading.streams)
 
 
 class Watcher:

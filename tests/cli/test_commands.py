@@ -93,8 +93,9 @@ def test_the_demo_in_a_terminal(command, home):
     lines = out.splitlines()
     assert status == 0
     assert "simulated" in lines[0]
-    assert [f"Accepted: {A}" in line for line in lines[3:]] == [True, True, True, False, True, False]
-    assert lines[-1].startswith("A simulated stranger sits down. Refused.")
+    assert [f"Accepted: {A}" in line for line in lines[3:]] == [True, True, True, False, True, True, False]
+    assert [line.endswith("Constant weights refuse.") for line in lines[3:]] == [False] * 5 + [True, False]
+    assert "Refused. Unknown person" in lines[-1]
     quiet, noisy, _, covered, *_ = map(int, re.findall(r"voice weight (\d+)%", out))
     assert noisy < quiet < covered
     assert not home.exists()

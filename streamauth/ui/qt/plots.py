@@ -13,7 +13,7 @@ from streamauth.ui.qt import theme
 from streamauth.ui.qt.chart import DASHES, SPAN_S, Band, Chart, Entry, Scale, Stroke
 from streamauth.ui.watching import CONSTANT_RULE, Watched
 
-_SCORES, _EVIDENCE = Scale(-30, 70, (-20, -10, 0, 10, 20, 50), 10), Scale(-30, 70, (-10, 0, 10, 40), 5)
+_SCORES, _EVIDENCE = Scale(-20, 60, (-10, 0, 10, 20, 40), 20), Scale(-15, 40, (-10, 0, 10, 30), 8)
 _SMALL_SCORES, _SMALL_EVIDENCE = Scale(-15, 40, (-10, -3, 0, 3, 10), 2), Scale(-12, 20, (-5, 0, 5), 2)
 _SHARE, _DEVIATION = Scale(0, 1, (0, 1)), Scale(0, 3, (0, 3))
 _LIVE_TICKS = [(-10, "10 s ago"), (-5, "5 s ago"), (-0.6, "now")]
@@ -107,10 +107,12 @@ class Plots(QFrame):
     def _score_lines(self, rows: list[Row]) -> list[tuple[str, list[float], Stroke]]:
         look, history = self._look, self.history
         lines = [
-            (history.people[person], [row.scores.get(person, np.nan) for row in rows], Stroke(colour, 2.6, dashes))
+            (person, [row.scores.get(person, np.nan) for row in rows], Stroke(colour, 2.6, dashes))
             for person, colour, dashes in zip(history.shown, look.people, (DASHES[0], *DASHES[2:]), strict=False)
         ]
-        lines.append((CONSTANT_RULE, [row.constant_score for row in rows], Stroke(look.text, 2, DASHES[1])))
+        for is_lost, stroke in ((False, Stroke(look.text, 2, DASHES[1])), (True, Stroke(look.bad, 4, (1, 1.8)))):
+            scores = [row.constant_score if row.is_lost_by_constant == is_lost else np.nan for row in rows]
+            lines.append((f"{CONSTANT_RULE} refuses" if is_lost else CONSTANT_RULE, scores, stroke))
         if not self._only_ranks:
             lines.append(("needed", [row.threshold for row in rows], Stroke(look.muted, 1)))
         return lines if rows else []
@@ -146,4 +148,4 @@ class Plots(QFrame):
         verdicts = [(row.rule, row.reason), (CONSTANT_RULE, row.constant_reason)]
         outcome = ", ".join(f"{_verdict(reason)} by {rule}" for rule, reason in verdicts if reason)
         outcome = f"first by {row.rule}" if self._only_ranks else outcome
-        self.readout.setText(f"{row.time_s:.1f} s, {self.history.people[row.leader]}: {outcome}")
+        self.readout.setText(f"{row.time_s:.1f} s, {row.leader}: {outcome}")

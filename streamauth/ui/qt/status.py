@@ -22,9 +22,16 @@ def _headline(reading: Reading) -> str:
     return f"Match: {reading.person}" if reading.accepted else refusal
 
 
+def _by_constant(reading: Reading) -> str:
+    """With each stream's evidence, since a score past the threshold is still refused if the face's is too low."""
+    streams = zip(reading.streams, reading.evidence[:, reading.leader or 0].tolist(), strict=True)
+    evidence = ", ".join(f"{name} {value:.1f}" for name, value in streams)
+    return f"By {CONSTANT_RULE}: {'match' if reading.accepted else 'no match'} ({evidence})"
+
+
 def _set_lines(label: QLabel, *lines: str) -> None:
     metrics, width = label.fontMetrics(), max(label.width(), 200)
-    label.setText("\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, width) for line in lines))
+    label.setText("\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideRight, width) for line in lines))
     label.setVisible(bool(lines))
 
 
@@ -65,9 +72,11 @@ class StatusCard(QFrame):
         elif watched.only_ranks:
             self._show_ranking(reading)
         else:
-            beside = [f"By {CONSTANT_RULE}: {'match' if constant.accepted else 'no match'}"] if constant else []
+            beside = [_by_constant(constant)] if constant else []
             self.say(_headline(reading), reading.explanation, theme.tone_of(reading.reason), *beside)
-            theme.set_tone(self.beside, theme.tone_of(constant.reason) if constant else "muted")
+            theme.set_tone(
+                self.beside, "good" if constant and constant.accepted else "bad" if reading.accepted else "muted"
+            )
 
     def _show_ranking(self, reading: Reading) -> None:
         order = np.argsort(-reading.scores, kind="stable")[:_MOST_RANKED].tolist()

@@ -65,7 +65,8 @@ class Toolbar(QWidget):
             box.activated.connect(lambda _, kind=kind, box=box: self.device_chosen.emit(kind, box.currentData()))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.people, self.enrol, self.remove):
+        self._title = theme.label("streamauth demo", "verdict")
+        for widget in (self._title, self.people, self.enrol, self.remove):
             layout.addWidget(widget, 100 * (widget is self.people))
         layout.addStretch(1)
         for other in (*self.devices.values(), self.replay, self.go_live, self.open, view):
@@ -78,6 +79,7 @@ class Toolbar(QWidget):
             box.setMaximumWidth(look.px(200))
 
     def show_input(self, shown: Input) -> None:
+        self._title.setVisible(shown == "demo")
         self.people.setVisible(shown != "demo")
         for widget in (self.enrol, self.remove, *self.devices.values()):
             widget.setVisible(shown == "devices")
