@@ -8,13 +8,12 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from streamauth.benchmark.rounds import Figures
+from streamauth.benchmark.site import MEASURED_SETTINGS
 from streamauth.core.cast import clip_path
 from streamauth.loading.library import Library, checksum
 from streamauth.site.site import Site
 
 _LIBRARIES = ("numpy", "numba", "opencv-python-headless", "onnxruntime", "av", "pocketsphinx", "PySide6-Essentials")
-# A list of those that matter, and not of those that do not: others hold a store's password or a kiosk's command.
-_SETTINGS = {"fusion", "false_accept_rate", "attempt_s", "memory_s", "cover_s", "match_voice", "keep_samples"}
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def conditions(site: Site, plan: Plan) -> Figures:
         "streams": [stream.name for stream in site.pipeline.streams],
         "models": sorted(f"{model.card.name} {model.card.sha256[:12]}" for model in models),
         "calibration": _short_checksum(site.home.calibration) if site.home.calibration.exists() else "built in",
-        "settings": settings.model_dump(include=_SETTINGS | ({"camera_rotation"} if plan.live else set())),
+        "settings": settings.model_dump(include=MEASURED_SETTINGS | ({"camera_rotation"} if plan.live else set())),
     }
 
 

@@ -20,16 +20,17 @@ from streamauth.loading.catalog import chosen_policy
 from streamauth.site.site import Site
 
 _LEAST_ENROLLED_S = 8.0  # A shorter file is repeated, or it would hold too little speech.
-_OWN = {"store", "phrase_slots", "require_pin"}
-_FOR_LOGIN = {"camera_delay_s": 0.0}
-"""The cast's login is in digits, with no PIN, and its picture is in step with its sound."""
+MEASURED_SETTINGS = {"fusion", "false_accept_rate", "attempt_s", "memory_s", "cover_s", "match_voice", "keep_samples"}
+"""With the streams and models, all that is taken from the user's settings. Others name their store, commands and
+webhook, which a simulated login must never reach."""
 
 
 class BenchSite(Site):
     """The user's settings and models. The gallery is filled up with templates drawn from the background models."""
 
     def __init__(self, user: Site, folder: str, people: int | None) -> None:
-        super().__init__(user.home.with_store(folder), **user.settings.model_dump(exclude=_OWN) | _FOR_LOGIN)
+        taken = user.settings.model_dump(include=MEASURED_SETTINGS | {"preset", "streams", "models"})
+        super().__init__(user.home.with_store(folder), **taken, camera_delay_s=0.0)  # The cast's picture never lags.
         self.pipeline, self._wanted = user.pipeline, people or 0
 
     def enrol_from(self, files: Sequence[Path]) -> None:

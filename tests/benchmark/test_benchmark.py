@@ -35,3 +35,9 @@ def test_a_gallery_filled_with_made_up_people_keeps_its_winner_and_logs_them_in(
     assert decide(crowded, clip(), None).person == A
     assert not decide(crowded, clip("stranger"), None)
     assert log_in(scripted(crowded), None).person == A
+
+
+def test_the_simulated_login_cannot_reach_the_users_hooks(tmp_path):
+    hooks = {"event_command": ["open-door"], "kiosk_command": ["open-door"], "event_webhook": "http://127.0.0.1/door"}
+    settings = BenchSite(Authenticator(memory_s=5.0, **hooks), tmp_path, None).settings
+    assert ([getattr(settings, name) for name in hooks], settings.memory_s) == ([None] * 3, 5)

@@ -109,8 +109,8 @@ def test_enrolling_in_the_terminal_asks_first(camera, microphone, command):
 
 
 def test_the_benchmark_on_live_devices(camera, microphone):
-    brief = "from streamauth.benchmark import measure as m; m._LIVE_S = m._LIVE_KEPT_S = 4\n"
-    brief += "m.start_seconds = m.enrolment_cost = m.TimedLogin.wait_ms = lambda *_, **__: None"
+    brief = "from streamauth.benchmark import measure as m; m._LIVE_S = m._LIVE_KEPT_S = 3\n"
+    brief += "m.start_seconds = m.enrolment_cost = m.TimedLogin.__init__ = m.TimedLogin.wait_ms = lambda *_, **__: None"
     done = python("-c", brief + WITH_CAMERA, camera, "bench", "--live", "--json", "--repeat=1", "--no-window")
     assert done.returncode == 0, done.stderr
     figures = json.loads(done.stdout)

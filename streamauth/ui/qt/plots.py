@@ -16,6 +16,7 @@ from streamauth.ui.watching import CONSTANT_RULE, Watched
 _SCORES, _EVIDENCE = Scale(-20, 60, (-10, 0, 10, 20, 40), 20), Scale(-15, 40, (-10, 0, 10, 30), 8)
 _SMALL_SCORES, _SMALL_EVIDENCE = Scale(-15, 40, (-10, -3, 0, 3, 10), 2), Scale(-12, 20, (-5, 0, 5), 2)
 _SHARE, _DEVIATION = Scale(0, 1, (0, 1)), Scale(0, 3, (0, 3))
+_DRAWN_HZ = 15
 _LIVE_TICKS = [(-10, "10 s ago"), (-5, "5 s ago"), (-0.6, "now")]
 
 
@@ -120,8 +121,8 @@ class Plots(QFrame):
     def redraw(self, whole: bool = False) -> None:
         """Unless `whole`, the charts take turns, so that no frame waits for all five."""
         end_s, turn = self.end_s, next(self._turns)
-        rows = self.history.between(end_s - SPAN_S, end_s)
-        rows = rows[:: -max(len(rows) // 225, 1)][::-1]
+        # Thinned on a fixed grid of times, so that the lines do not flicker as they move.
+        rows = list({int(row.time_s * _DRAWN_HZ): row for row in self.history.between(end_s - SPAN_S, end_s)}.values())
         times_s, bands = np.array([row.time_s for row in rows]) - end_s, _bands(rows, end_s)
         if whole or turn is self.score:
             self.score.draw(times_s, [line[1:] for line in self._score_lines(rows)], bands)
