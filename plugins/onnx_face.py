@@ -30,6 +30,8 @@ _POINTS = (
     np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]]) - [55.5, 51.6]
 ) / 35.2
 
+_STEADY_COSINE, _STEADY_QUALITY = 0.9, 0.25
+
 
 class NeuralFace(FaceStream):
     every_s = 0.5
@@ -45,20 +47,25 @@ class NeuralFace(FaceStream):
         return self._embed(((ordered - self._card.mean) / self._card.deviation).transpose(2, 0, 1))
 
     def reader(self) -> Reader:
-        """It embeds the first face at once, and then the clearest of each half second."""
+        """It embeds the first face at once, then the clearest of each half second, and of each second if it is steady."""
         best: Face | None = None
-        due_s = seen_s = -np.inf
+        last: Frames | None = None
+        read_s = seen_s = -np.inf
+        is_steady = False
 
         def read(moment: Moment) -> Frames | None:
-            nonlocal best, due_s, seen_s
-            if moment.face is None or not moment.is_key:
+            nonlocal best, last, read_s, seen_s, is_steady
+            if moment.face is None:
                 return None
             if best is None or moment.face.quality > best.quality or moment.time_s - seen_s > self.every_s:
                 best, seen_s = moment.face, moment.time_s
-            if moment.time_s < due_s:
+            can_wait = is_steady and last and abs(moment.face.quality - last.quality[0]) < _STEADY_QUALITY * last.quality[0]
+            if moment.time_s < read_s + self.every_s * (2 if can_wait else 1) - 0.02 or not moment.is_key:
                 return None
-            chosen, best, due_s = best, None, moment.time_s + self.every_s - 0.02
-            return Frames(self.describe(chosen)[None], np.full(1, chosen.quality, np.float32), self.every_s)
+            features, quality = self.describe(best)[None], np.full(1, best.quality, np.float32)
+            is_steady = last is not None and float(features[0] @ last.features[0]) > _STEADY_COSINE
+            best, last, read_s = None, Frames(features, quality, self.every_s * (2 if is_steady else 1)), moment.time_s
+            return last
 
         return read
 

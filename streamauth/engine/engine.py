@@ -12,7 +12,11 @@ from streamauth.engine.frontend import Frontend, Scene
 from streamauth.engine.fusion import Fusion
 from streamauth.engine.gallery import Gallery
 from streamauth.engine.reading import Reading
+from streamauth.streams.base import FaceStream
 from streamauth.streams.moment import Moment
+from streamauth.vision.monitor import KEY_EVERY_S
+
+_SLOWEST_KEYS_S = 0.25
 
 
 class Engine:
@@ -21,8 +25,10 @@ class Engine:
     def __init__(self, gallery: Gallery, policy: Policy, candidates: int | None = None) -> None:
         """With `candidates` of 1, each person is judged as if nobody else were enrolled."""
         self.gallery, self.policy, self._candidates = gallery, policy, candidates or len(gallery.names)
-        in_blocks = all(stream.takes_blocks for stream in gallery.streams if stream.modality != "face")
-        self.frontend = Frontend(policy.cover_s, gallery.detector, in_blocks)
+        paces_s = [stream.every_s for stream in gallery.streams if isinstance(stream, FaceStream)]
+        in_blocks = all(stream.takes_blocks for stream in gallery.streams)
+        key_every_s = min([_SLOWEST_KEYS_S, *paces_s]) if in_blocks else KEY_EVERY_S
+        self.frontend = Frontend(policy.cover_s, gallery.detector, in_blocks, max(key_every_s, KEY_EVERY_S))
         self.fusion, self.history = Fusion(gallery, policy), History()
         self._names = tuple(stream.name for stream in gallery.streams)
         self._first_s, self._last_s, self._threshold = math.nan, 0.0, policy.threshold(self._candidates)

@@ -14,7 +14,7 @@ from streamauth.streams.moment import Moment
 _RICHNESS_WINDOW_S, _NEIGHBOURHOOD_S, _SCORE_WINDOW_S = 1.0, 3.0, 0.3
 _USABLE_QUALITY = 0.3  # Under this, coverage falls with the square of the quality.
 _FADING_STEP = 0.93  # Between frames the evidence fades in steps, so that most moments need not work it out.
-_HOLD_S = 0.12  # How long past its last frame's end a stream still takes a share of the weight.
+_BLOCK_S, _HOLD_S = 0.25, 0.15  # A stream keeps its weight for as long as its last frames or a block, and so much more.
 _PLAIN = Calibration((1e-9, 0, 0, 0, 0, 0), trust=0, limit=math.inf, knee=math.inf)  # The score as it is, with no say.
 
 
@@ -82,7 +82,7 @@ class StreamState:
             self.new, self._seen_s, self._active_until_s = (
                 (frames, scores),
                 moment.time_s,
-                moment.time_s + length_s + _HOLD_S,
+                moment.time_s + max(length_s, _BLOCK_S) + _HOLD_S,
             )
             self._recent_s, self.total_s = self._recent_s * keep + length_s, self.total_s + length_s
             graded = [(quality**GRADE_POWER, quality) for quality in frames.quality.tolist()]

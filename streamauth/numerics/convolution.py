@@ -6,7 +6,7 @@ import numpy as np
 
 from streamauth.core.arrays import Array
 from streamauth.core.jit import kernel
-from streamauth.numerics.linear import Network, scaled
+from streamauth.numerics.linear import Network, affine, scaled
 
 
 class Convolution(NamedTuple):
@@ -37,23 +37,24 @@ def _patches(values: Array, shape: Array) -> Array:
     return out
 
 
-@kernel
-def _convolved(values: Array, shapes: Array, weights: tuple[Array, ...], scales: tuple[Array, ...]) -> Array:
-    for n in range(len(shapes)):
-        patches = _patches(values, shapes[n])
-        rows, columns, size = patches.shape
-        values = scaled(patches.reshape(-1, size), weights[n], scales[n], 0.0).reshape(rows, columns, -1)
-    return scaled(values.reshape(-1, weights[-1].shape[1] - 1), weights[-1], scales[-1], -np.inf)
-
-
 class ConvolutionalNetwork:
     """The `layers`, and then a linear map of each remaining row or of all at once."""
 
     def __init__(self, network: Network, layers: tuple[Convolution, ...]) -> None:
-        self._network = network
-        self._shapes = np.array([(*layer.span, *layer.step, *layer.padding) for layer in layers])
+        self._shapes = [np.array((*layer.span, *layer.step, *layer.padding)) for layer in layers]
+        # These are small and used many times over, so unpacking them each time would cost more than it saves.
+        self._kernels = [w * s[:, None] for w, s in zip(network.weights[:-1], network.scales, strict=False)]
+        self._last = network.weights[-1], network.scales[-1]
         self.size = len(network.weights[-1])
 
-    def __call__(self, values: Array) -> Array:
-        """Contiguous float32 (rows, columns, channels) to (remaining rows or 1, `size`)."""
-        return _convolved(values, self._shapes, self._network.weights, self._network.scales)
+    def __call__(self, *inputs: Array) -> Array:
+        """Contiguous float32 (rows, columns, channels) to (remaining rows or 1, `size`). Of several, the mean."""
+        hidden = sum(map(self._convolved, inputs)) / np.float32(len(inputs))
+        return scaled(np.reshape(hidden, (-1, self._last[0].shape[1] - 1)), *self._last, -np.inf)
+
+    def _convolved(self, values: Array) -> Array:
+        for shape, weights in zip(self._shapes, self._kernels, strict=True):
+            patches = _patches(values, shape)
+            values = affine(patches.reshape(-1, patches.shape[2]), weights).reshape(*patches.shape[:2], -1)
+            np.maximum(values, 0, out=values)
+        return values

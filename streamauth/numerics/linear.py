@@ -16,19 +16,26 @@ def affine(inputs: Array, weights: Array) -> Array:
     if weights.shape[1] != size + 1:
         raise ValueError("The features and the weights differ in size.")
     out = np.empty((count, len(weights)), np.float32)
-    for a in range(0, len(weights), 4):  # Four rows at a time share the loads of an input.
+    for a in range(0, len(weights), 4):  # Four rows of weights by two inputs share their loads.
         b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
         wa, wb, wc, wd = weights[a], weights[b], weights[c], weights[d]
-        for n in range(count):
-            row = inputs[n]
-            first, second = np.float32(wa[size]), np.float32(wb[size])
-            third, fourth = np.float32(wc[size]), np.float32(wd[size])
+        biases = np.float32(wa[size]), np.float32(wb[size]), np.float32(wc[size]), np.float32(wd[size])
+        for n in range(0, count - 1, 2):
+            p, q = inputs[n], inputs[n + 1]
+            pa, pb, pc, pd = qa, qb, qc, qd = biases
             for i in range(size):
-                first += row[i] * np.float32(wa[i])
-                second += row[i] * np.float32(wb[i])
-                third += row[i] * np.float32(wc[i])
-                fourth += row[i] * np.float32(wd[i])
-            out[n, a], out[n, b], out[n, c], out[n, d] = first, second, third, fourth
+                va, vb, vc, vd = np.float32(wa[i]), np.float32(wb[i]), np.float32(wc[i]), np.float32(wd[i])
+                pa, pb, pc, pd = pa + p[i] * va, pb + p[i] * vb, pc + p[i] * vc, pd + p[i] * vd
+                qa, qb, qc, qd = qa + q[i] * va, qb + q[i] * vb, qc + q[i] * vc, qd + q[i] * vd
+            out[n, a], out[n, b], out[n, c], out[n, d] = pa, pb, pc, pd
+            out[n + 1, a], out[n + 1, b], out[n + 1, c], out[n + 1, d] = qa, qb, qc, qd
+        if count % 2:
+            p, n = inputs[count - 1], count - 1
+            pa, pb, pc, pd = biases
+            for i in range(size):
+                va, vb, vc, vd = np.float32(wa[i]), np.float32(wb[i]), np.float32(wc[i]), np.float32(wd[i])
+                pa, pb, pc, pd = pa + p[i] * va, pb + p[i] * vb, pc + p[i] * vc, pd + p[i] * vd
+            out[n, a], out[n, b], out[n, c], out[n, d] = pa, pb, pc, pd
     return out
 
 

@@ -52,7 +52,7 @@ class Stream(ABC):
     delay_s: float = 0.0
     """How far the centre of a frame's window lies behind the newest input."""
     takes_blocks = False
-    """Whether sound may wait for the face's next key frame, which saves CPU. It does if all streams that hear agree."""
+    """Whether it can do with a few faces a second and with sound in blocks. If all streams can, that saves CPU."""
     calibration: Calibration | None = None
     """Without one, here or from ``streamauth calibrate``, a stream is shown but has no say."""
 
@@ -80,6 +80,7 @@ class FaceStream(Stream):
     """A stream that describes one face at a time."""
 
     modality: Modality = "face"
+    takes_blocks = True
     every_s = 0.125
 
     @abstractmethod

@@ -20,6 +20,7 @@ from streamauth.streams.voice_spaces import EmbeddingSpace, MixtureSpace, Space,
 _SHARES = {"coarse": 0.25, "fine": 0.25, "embedding": 0.5}
 _SAME_PLACE = 1.3
 """Taken off the score where visit and enrolment sound like one place, since there all voices are more alike."""
+_BLOCK_FRAMES = 20  # Windows overlap, and the templates are read once for all of a block.
 _PLACES, _PLACE_FRAMES = 4, 2000
 
 
@@ -35,7 +36,7 @@ class Voice(Stream):
     name = "voice"
     modality = "voice"
     takes_blocks = True
-    delay_s = 0.19  # Half a window, and the mean wait for a key frame.
+    delay_s = 0.25  # Half a window, and the mean wait for a block.
 
     def __init__(self) -> None:
         self.version = "2-" + fingerprint("speech", "voice-network", "voice")
@@ -45,11 +46,18 @@ class Voice(Stream):
     def reader(self) -> Reader:
         windows, recent, readers = speech_windows(), RecentSound(), [space.reader() for space in self._spaces]
 
+        waiting: list[SoundFrames] = []
+
         def read(moment: Moment) -> Frames | None:
             if moment.sound is None:
                 return None
-            recent.add(moment.sound.log_bands)
-            if not (spoken := windows(moment.sound.log_bands, moment.sound.quality)):
+            waiting.append(moment.sound)
+            if sum(len(sound.quality) for sound in waiting) < _BLOCK_FRAMES:
+                return None
+            log_bands, quality = (np.concatenate([getattr(s, key) for s in waiting]) for key in ("log_bands", "quality"))
+            waiting.clear()
+            recent.add(log_bands)
+            if not (spoken := windows(log_bands, quality)):
                 return None
             place = ambience(recent.log_bands, model("voice"))[None].repeat(len(spoken.chosen), 0)
             features = np.concatenate([*(read_space(spoken) for read_space in readers), place], axis=1)

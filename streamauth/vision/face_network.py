@@ -33,7 +33,7 @@ class FaceNetwork:
     def features(self, crop: Array) -> Array:
         """The mean of the face's and its mirror image's."""
         picture = network_input(crop)
-        return (self._network(picture)[0] + self._network(picture[:, ::-1].copy())[0]) / 2
+        return self._network(picture, picture[:, ::-1].copy())[0]
 
     def joined(self, crop: Array, faceprint: Array) -> Array:
         """A unit vector: the `faceprint` of this crop, and then the network's embedding."""

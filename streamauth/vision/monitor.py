@@ -16,6 +16,8 @@ from streamauth.vision.tracker import Tracker, brightness, fit_cropped
 
 KEY_EVERY_S = 0.125
 """The costly descriptions of a face are made at most this often."""
+_TRACKED_EVERY_S, _STEADY_EYES = 0.125, 0.08
+"""Where frames may be skipped, a face is found again this often, or before it moves this share of its eyes' distance."""
 _GRACE_S = 0.25  # Outlasts an infrared camera's unlit frames, and the time between key frames.
 _FROZEN_AFTER_S, _LEAST_LOOKS = 0.8, 5
 LEAST_QUALITY, _TELLING_QUALITY = 0.15, 0.35
@@ -31,6 +33,8 @@ class Observation:
     is_key: bool = False
     is_other: bool = False
     """Whether the face is not the one seen so far."""
+    is_skipped: bool = False
+    """Whether this frame was not looked at, so that the landmarks are those of the last one."""
 
 
 class _Stillness:
@@ -86,7 +90,9 @@ def _contrast(cells: Array) -> float:
 
 
 class FaceMonitor:
-    def __init__(self, detector: Detector | None) -> None:
+    def __init__(self, detector: Detector | None, key_every_s: float = KEY_EVERY_S) -> None:
+        self._key_every_s, self._due_s = key_every_s, -np.inf
+        self._shape: Array | None = None
         self._tracker, self._stillness = Tracker(detector), _Stillness(0.15, 2.5)
         # A starved codec makes a frozen frame shimmer, but between fewer different looks than a head or lips have.
         self._movement = _Stillness(0.5, 5)
@@ -108,20 +114,25 @@ class FaceMonitor:
     def forget(self) -> None:
         self._print, self._doubts, self._is_confirmed, self._movement.looks = None, 0, False, []
 
-    def see(self, picture: Picture, time_s: float) -> Observation:
+    def see(self, picture: Picture, time_s: float, may_skip: bool = False) -> Observation:
         self._last = picture
-        fit = fit_cropped(picture.pixels) if picture.is_cropped else self._tracker(picture.pixels, time_s)
+        if may_skip and time_s < self._due_s and self._is_confirmed and self.has_moved:
+            return Observation(self._shape, is_skipped=True)
+        fit = fit_cropped(picture.pixels) if picture.is_cropped else self._tracker(picture.pixels, time_s, may_skip)
         if fit is None:
             return Observation()
+        gap_s, before, self._shape = time_s - self._found_s, self._shape, fit.shape
+        if before is not None and gap_s < _GRACE_S:
+            self._due_s = time_s + min(_STEADY_EYES * gap_s / _moved_eyes(fit.shape, before), _TRACKED_EVERY_S) - 0.006
         # After a gap or a cut this may be someone else, so look closely at once.
-        jumped = time_s - self._found_s > _GRACE_S or _differs(fit.pixels, self._look)
+        jumped = gap_s > _GRACE_S or _differs(fit.pixels, self._look)
         self._found_s, self._brightness, self._look = time_s, fit.brightness, fit.pixels
         if not self._stillness.changed(picture.pixels, fit):
             return Observation(fit.shape)
         if not self.has_moved:
             self._movement.changed(picture.pixels, fit, keep_earlier=True)
         self._changed_s, face = time_s, Face(picture.pixels, fit)
-        if time_s - self._key_s < KEY_EVERY_S - 0.006 and not jumped:
+        if time_s - self._key_s < (self._key_every_s if self._is_confirmed else KEY_EVERY_S) - 0.012 and not jumped:
             return Observation(fit.shape, None if self._doubts else face)
         self._key_s = time_s
         return self._compare(face, time_s)
@@ -158,6 +169,13 @@ class FaceMonitor:
         if not self._is_confirmed:
             return Reason.TOO_DARK if self._brightness < _DARK else Reason.UNCLEAR
         return None
+
+
+@kernel
+def _moved_eyes(shape: Array, before: Array) -> float:
+    """How far the landmarks' centre has moved, in distances between the eyes."""
+    across, down = shape[:, 0].mean() - before[:, 0].mean(), shape[:, 1].mean() - before[:, 1].mean()
+    return float(np.hypot(across, down) / np.hypot(shape[0, 0] - shape[1, 0], shape[0, 1] - shape[1, 1])) + 1e-9
 
 
 @kernel

@@ -17,7 +17,7 @@ _GUESSED, _HELD = 0.8, 0.4
 _BANDS = ((0.36, 1.0), (0.2, 0.44), (0.115, 0.25))  # Face widths as shares of the picture, cheapest to search first.
 _TILTED_BAND, _TILT_DEGREES, _TILTED_PX = (0.25, 1.0), 25, 200
 _SEARCH_EVERY_S, _RETRY_EVERY_S, _RIVALS_EVERY_S = 0.15, 0.12, 2.0
-_GLANCE_EVERY_S = 0.2
+_GLANCE_EVERY_S, _SPARING_GLANCE_EVERY_S = 0.2, 1.0
 _RIVAL_SIZE, _SMALLEST = 0.75, _BANDS[-1][0]
 _WIDTH_IN_EYES = 2.7
 
@@ -54,17 +54,19 @@ class Tracker:
         self.has_rival = False
         """Whether the last look around found a second face about as large as the tracked one."""
 
-    def __call__(self, picture: Array, time_s: float) -> Fit | None:
+    def __call__(self, picture: Array, time_s: float, sparing: bool = False) -> Fit | None:
+        """Unless `sparing`, it notices a second face that stays for half a second."""
         fit = self._follow(picture, time_s)
         if fit is None and time_s - self._searched_s >= _SEARCH_EVERY_S and brightness(picture, _SMALLEST**2 / 2) >= 8:
             fit = self._search(picture, time_s)
         if fit is not None:
             self._shape, self._seen_s = fit.shape, time_s
-            if time_s >= self._rivals_due_s or time_s - self._glanced_s >= _GLANCE_EVERY_S - 0.006:
-                self._look_around(picture, fit.shape, time_s)
+            every_s = (_SPARING_GLANCE_EVERY_S if sparing and not self.has_rival else _GLANCE_EVERY_S) - 0.006
+            if time_s >= self._rivals_due_s or time_s - self._glanced_s >= every_s:
+                self._look_around(picture, fit.shape, time_s, every_s)
         return fit
 
-    def _look_around(self, picture: Array, shape: Array, time_s: float) -> None:
+    def _look_around(self, picture: Array, shape: Array, time_s: float, every_s: float) -> None:
         """Searching for a second face is costly, so between regular searches it takes a change that could be one."""
         self._glanced_s = time_s
         smallest_px = max(_RIVAL_SIZE * self._width_px, _SMALLEST * _side_px(picture))
@@ -72,7 +74,7 @@ class Tracker:
         if has_changed or self.has_rival or time_s >= self._rivals_due_s:
             self.has_rival = self._finds_rival(picture, shape, smallest_px)
             # A face that has just come may be blurred or turned, so it gets a second search.
-            self._rivals_due_s = time_s + (_GLANCE_EVERY_S - 0.006 if has_changed else _RIVALS_EVERY_S)
+            self._rivals_due_s = time_s + (every_s if has_changed else _RIVALS_EVERY_S)
             self._surroundings.accept()
 
     @property
