@@ -47,7 +47,7 @@ class NeuralFace(FaceStream):
         return self._embed(((ordered - self._card.mean) / self._card.deviation).transpose(2, 0, 1))
 
     def reader(self) -> Reader:
-        """It embeds the first face at once, then the clearest of each half second, and of each second if it is steady."""
+        """It embeds the first face at once, then the clearest of each half second, or second if it is steady."""
         best: Face | None = None
         last: Frames | None = None
         read_s = seen_s = -np.inf
@@ -59,7 +59,9 @@ class NeuralFace(FaceStream):
                 return None
             if best is None or moment.face.quality > best.quality or moment.time_s - seen_s > self.every_s:
                 best, seen_s = moment.face, moment.time_s
-            can_wait = is_steady and last and abs(moment.face.quality - last.quality[0]) < _STEADY_QUALITY * last.quality[0]
+            can_wait = (
+                is_steady and last and abs(moment.face.quality - last.quality[0]) < _STEADY_QUALITY * last.quality[0]
+            )
             if moment.time_s < read_s + self.every_s * (2 if can_wait else 1) - 0.02 or not moment.is_key:
                 return None
             features, quality = self.describe(best)[None], np.full(1, best.quality, np.float32)

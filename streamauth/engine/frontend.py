@@ -39,10 +39,16 @@ class Scene:
 class Frontend:
     """Moments depend on the stamps in the data alone, and never on how it was cut into batches."""
 
-    def __init__(self, cover_s: float, detector: Detector | None = None, in_blocks: bool = False, key_every_s: float = KEY_EVERY_S) -> None:
+    def __init__(
+        self,
+        cover_s: float,
+        detector: Detector | None = None,
+        in_blocks: bool = False,
+        key_every_s: float = KEY_EVERY_S,
+    ) -> None:
         self._cover_s = cover_s
         self.in_blocks = in_blocks
-        """Whether a steady face is tracked in only some frames, for which the sound waits. The others cost next to nothing."""
+        """Whether a steady face is tracked in only some frames, for which the sound waits."""
         self._faces, self._analyse = FaceMonitor(detector, key_every_s), SpeechAnalyser()
         self._waiting: deque[tuple[int, Array]] = deque()
         self._time_s = self._taken_s = 0.0
@@ -84,7 +90,11 @@ class Frontend:
             self._faces.forget()
         observed = self._faces.see(picture, time_s, self.in_blocks) if picture else Observation()
         self._has_face |= self._faces.confirmed_s == time_s
-        can_wait = self.in_blocks and observed.landmarks is not None and (observed.is_skipped or time_s - self._sound_s < _BLOCK_S)
+        can_wait = (
+            self.in_blocks
+            and observed.landmarks is not None
+            and (observed.is_skipped or time_s - self._sound_s < _BLOCK_S)
+        )
         if not can_wait and (pieces := self._samples_until(time_s)):
             sound, self._sound_s = self._analyse(np.concatenate(pieces, dtype=np.float32)), time_s
             self._level_db = max(sound.level_db.tolist(), default=self._level_db)

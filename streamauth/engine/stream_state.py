@@ -12,6 +12,7 @@ from streamauth.streams.calibration import Calibration
 from streamauth.streams.moment import Moment
 
 _RICHNESS_WINDOW_S, _NEIGHBOURHOOD_S, _SCORE_WINDOW_S = 1.0, 3.0, 0.3
+_LOST_FACE_NATS, _LOST_VOICE_NATS = 3.5, 6.0  # The fall that halves the coverage. A voice's match varies by the word.
 _USABLE_QUALITY = 0.3  # Under this, coverage falls with the square of the quality.
 _FADING_STEP = 0.93  # Between frames the evidence fades in steps, so that most moments need not work it out.
 _BLOCK_S, _HOLD_S = 0.25, 0.15  # A stream keeps its weight for as long as its last frames or a block, and so much more.
@@ -44,6 +45,7 @@ class StreamState:
             (float(calibration.knee), float(calibration.limit)),
         )
         self._slope = math.exp(calibration.curve[1] + calibration.curve[2])
+        self._lost_nats = _LOST_FACE_NATS if stream.modality == "face" else _LOST_VOICE_NATS
         self._frames: RecentFrames | None = None
         self.new: tuple[Frames, Array] | None = None
         """The frames that the latest moment brought, and their scores."""
@@ -78,7 +80,7 @@ class StreamState:
             if self._richness:
                 coverage *= self._richness(frames.features, gap_s)
             fading, smooth = math.exp(-gap_s / _NEIGHBOURHOOD_S), math.exp(-frames.seconds / _SCORE_WINDOW_S)
-            reliability.compare(self._moments, held, self._slope, fading, smooth, coverage, deviation)
+            reliability.compare(self._moments, held, self._slope / self._lost_nats, fading, smooth, coverage, deviation)
             self.new, self._seen_s, self._active_until_s = (
                 (frames, scores),
                 moment.time_s,

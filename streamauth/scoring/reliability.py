@@ -6,12 +6,10 @@ from streamauth.core.arrays import Array
 from streamauth.core.jit import kernel
 
 RECENT_COMPONENTS = 4
-LOST_NATS = 6.0
-"""By how much the newest frames' match must fall to halve their coverage."""
 LEAST_TRUST = 0.08
 """The least that a frame counts in its neighbourhood, so that a change that stays becomes the usual in the end."""
-LEAST_SPREAD_NATS = 1.5
-"""A still face's score hardly varies, and its least fall would otherwise be a large deviation."""
+LEAST_SPREAD = 0.27
+"""A still face's match hardly varies, and its least fall would otherwise be a large deviation."""
 
 
 @kernel
@@ -73,7 +71,9 @@ def coverage(centres: Array, counts: Array, means: Array, shares: Array, varianc
 def compare(
     moments: Array, scores: Array, slope: float, keep: float, smooth: float, covered: Array, out: Array
 ) -> None:
-    """Hold the newest frames' match of each model against that of their neighbourhood, at `slope` nats per unit.
+    """Hold the newest frames' match of each model against that of their neighbourhood.
+
+    `slope` turns scores into matches, in units of the fall that halves the coverage.
 
     `covered` (m,) is scaled down as that match falls. `out` (m,) gets equation 5: the fall in standard deviations.
     `moments` (4, m) holds the neighbourhood's weight, sum and sum of squares, which fade by `keep`, and the newest
@@ -88,8 +88,8 @@ def compare(
             match = earlier * match + (1 - earlier) * slope * scores[n, m]
             mean = total / count if count > 0 else match
             fall, variance = max(mean - match, 0.0), squares / count - mean * mean if count > 0 else 0.0
-            out[m] = min(fall / np.sqrt(max(variance, LEAST_SPREAD_NATS**2)), 10.0)
-            coverage = covered[m] / (1 + (fall / LOST_NATS) ** 4)
+            out[m] = min(fall / np.sqrt(max(variance, LEAST_SPREAD**2)), 10.0)
+            coverage = covered[m] / (1 + fall**4)
             trust = max(coverage, LEAST_TRUST)
             count, total, squares = count + trust, total + trust * match, squares + trust * match * match
         moments[0, m], moments[1, m], moments[2, m], moments[3, m], covered[m] = count, total, squares, match, coverage

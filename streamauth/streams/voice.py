@@ -54,7 +54,9 @@ class Voice(Stream):
             waiting.append(moment.sound)
             if sum(len(sound.quality) for sound in waiting) < _BLOCK_FRAMES:
                 return None
-            log_bands, quality = (np.concatenate([getattr(s, key) for s in waiting]) for key in ("log_bands", "quality"))
+            log_bands, quality = (
+                np.concatenate([getattr(s, key) for s in waiting]) for key in ("log_bands", "quality")
+            )
             waiting.clear()
             recent.add(log_bands)
             if not (spoken := windows(log_bands, quality)):

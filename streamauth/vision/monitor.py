@@ -1,5 +1,6 @@
 """Pictures to faces: is there one, is it alive to the camera, and is it still the same one?"""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,12 +18,12 @@ from streamauth.vision.tracker import Tracker, brightness, fit_cropped
 KEY_EVERY_S = 0.125
 """The costly descriptions of a face are made at most this often."""
 _TRACKED_EVERY_S, _STEADY_EYES = 0.125, 0.08
-"""Where frames may be skipped, a face is found again this often, or before it moves this share of its eyes' distance."""
+"""Between skipped frames, a face is found again this often, or before it moves so much of its eyes' distance."""
 _GRACE_S = 0.25  # Outlasts an infrared camera's unlit frames, and the time between key frames.
 _FROZEN_AFTER_S, _LEAST_LOOKS = 0.8, 5
 LEAST_QUALITY, _TELLING_QUALITY = 0.15, 0.35
 _DARK = 24
-_LOOK_PX, _CELL_PX = 36, 3
+_LOOK_PX, _CELL_PX, _GLANCE_PX = 36, 3, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,19 +54,19 @@ class _Stillness:
             if keep_earlier:
                 self.looks.append(cells)
                 return True
-        self._to_picture = _around(fit.shape)
+        self._to_picture = _around(fit.shape, _LOOK_PX)
         self.looks = [_cells(picture, self._to_picture)]
         self._limit = max(self._share * _contrast(self.looks[0]), self._least)
         return True
 
 
 @kernel
-def _around(shape: Array) -> Array:
+def _around(shape: Array, size_px: int) -> Array:
     """The map from a square view to the upright box around `shape`."""
     out = np.zeros((2, 3))
     for axis in range(2):
         low, high = max(shape[:, axis].min(), 0), shape[:, axis].max()
-        out[axis, axis] = (high - low) / _LOOK_PX
+        out[axis, axis] = (high - low) / size_px
         out[axis, 2] = low + out[axis, axis] / 2
     return out
 
@@ -93,6 +94,7 @@ class FaceMonitor:
     def __init__(self, detector: Detector | None, key_every_s: float = KEY_EVERY_S) -> None:
         self._key_every_s, self._due_s = key_every_s, -np.inf
         self._shape: Array | None = None
+        self._box, self._glanced = np.empty((2, 3)), np.empty((0, 0), np.uint8)
         self._tracker, self._stillness = Tracker(detector), _Stillness(0.15, 2.5)
         # A starved codec makes a frozen frame shimmer, but between fewer different looks than a head or lips have.
         self._movement = _Stillness(0.5, 5)
@@ -116,7 +118,8 @@ class FaceMonitor:
 
     def see(self, picture: Picture, time_s: float, may_skip: bool = False) -> Observation:
         self._last = picture
-        if may_skip and time_s < self._due_s and self._is_confirmed and self.has_moved:
+        is_steady = may_skip and time_s < self._due_s and self._is_confirmed and self.has_moved
+        if is_steady and not _differs(self._glance(picture), self._glanced):
             return Observation(self._shape, is_skipped=True)
         fit = fit_cropped(picture.pixels) if picture.is_cropped else self._tracker(picture.pixels, time_s, may_skip)
         if fit is None:
@@ -124,6 +127,9 @@ class FaceMonitor:
         gap_s, before, self._shape = time_s - self._found_s, self._shape, fit.shape
         if before is not None and gap_s < _GRACE_S:
             self._due_s = time_s + min(_STEADY_EYES * gap_s / _moved_eyes(fit.shape, before), _TRACKED_EVERY_S) - 0.006
+        if may_skip:
+            self._box = _around(fit.shape, _GLANCE_PX)
+            self._glanced = self._glance(picture)
         # After a gap or a cut this may be someone else, so look closely at once.
         jumped = gap_s > _GRACE_S or _differs(fit.pixels, self._look)
         self._found_s, self._brightness, self._look = time_s, fit.brightness, fit.pixels
@@ -136,6 +142,10 @@ class FaceMonitor:
             return Observation(fit.shape, None if self._doubts else face)
         self._key_s = time_s
         return self._compare(face, time_s)
+
+    def _glance(self, picture: Picture) -> Array:
+        """Just enough of where the face was to notice a cut or a sudden move."""
+        return sampled(planes(picture.pixels), self._box, _GLANCE_PX)
 
     def _compare(self, face: Face, time_s: float) -> Observation:
         """One unlike frame is doubted, and is no evidence. Two in a row are another person."""
@@ -181,5 +191,10 @@ def _moved_eyes(shape: Array, before: Array) -> float:
 @kernel
 def _differs(look: Array, before: Array) -> bool:
     """Whether two thumbnails correlate less than successive views of one face do."""
-    a, b = look - look.mean(), before - before.mean()
-    return bool((a * b).sum() < 0.9 * np.sqrt((a * a).sum() * (b * b).sum()))
+    a = b = aa = bb = ab = 0.0
+    for row in range(look.shape[0]):
+        for column in range(look.shape[1]):
+            x, y = float(look[row, column]), float(before[row, column])
+            a, b, aa, bb, ab = a + x, b + y, aa + x * x, bb + y * y, ab + x * y
+    count = look.size
+    return count * ab - a * b < 0.9 * math.sqrt(max((count * aa - a * a) * (count * bb - b * b), 0.0))

@@ -89,7 +89,7 @@ def test_only_the_same_person_inherits_the_pin_and_the_account(site, caplog, fil
     person = site.enroll(A, file, mode="replace")
     assert (person.has_pin, person.account) == ((True, "ada") if inherits else (False, None))
     assert Login(site).with_pin(A, PIN).accepted == inherits
-    assert ("PIN and account are therefore erased" in caplog.text) != inherits
+    assert ("are therefore erased" in caplog.text) != inherits
 
 
 def test_a_replacement_that_cannot_be_compared_inherits_nothing(site, monkeypatch):

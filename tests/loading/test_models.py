@@ -99,7 +99,7 @@ def hub(tmp_path, monkeypatch):
     folder = tmp_path / "hub/maker/tiny/resolve/abc1"
     make_model(folder, "voice", f'repository = "maker/tiny"\nrevision = "abc1"\n{CALIBRATION}')
     for module in ("fetch", "library"):
-        monkeypatch.setattr(f"streamauth.neural.{module}.shipped_cards", lambda: [read_card(folder / "voice.toml")])
+        monkeypatch.setattr(f"streamauth.loading.{module}.shipped_cards", lambda: [read_card(folder / "voice.toml")])
     quiet = type("Quiet", (SimpleHTTPRequestHandler,), {"log_message": lambda *_: None})
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(quiet, directory=tmp_path / "hub")) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

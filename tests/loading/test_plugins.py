@@ -16,7 +16,7 @@ def test_the_mutual_streams_are_live_streams(site):
     assert not any(reading.weights[1].any() for reading in seen if reading.time_s < 1.2)  # Too little speech so far.
     assert seen[-1].evidence.argmax(1).tolist() == [0, 0]
     assert (np.max([reading.coverage for reading in seen], axis=0) > 0).all()
-    assert len({reading.deviation[1, 0] for reading in seen}) > 3
+    assert len({reading.evidence[1, 0] for reading in seen}) > 3
     assert not decide(mutual, clip("stranger"))
     assert {name: shown.shape for name, shown in mutual.templates.portrayals(mutual.record(A)).items()} == {
         "mutual-face": (72, 60),

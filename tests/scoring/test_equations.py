@@ -95,7 +95,7 @@ def compared(blocks, keep=0.8, slope=2.0):
     moments = np.zeros((4, 1))
     for scores in blocks:
         coverage, deviation = np.ones(1), np.zeros(1)
-        reliability.compare(moments, np.array(scores, "f4")[:, None], slope, keep, 0.0, coverage, deviation)
+        reliability.compare(moments, np.array(scores, "f4")[:, None], slope / 6, keep, 0.0, coverage, deviation)
         yield coverage.item(), deviation.item()
 
 
@@ -108,7 +108,7 @@ def test_equation_5(rng, block):
             mean = np.average(earlier, weights=weights) if earlier else match
             spread = math.sqrt(np.average((np.array(earlier) - mean) ** 2, weights=weights)) if earlier else 0
             fall = max(mean - match, 0)
-            literal = 1 / (1 + (fall / 6) ** 4), min(fall / max(spread, 1.5), 10)
+            literal = 1 / (1 + (fall / 6) ** 4), min(fall / max(spread, 0.27 * 6), 10)
             earlier, weights = [*earlier, match], np.append(weights, max(literal[0], 0.08))
         assert found == pytest.approx(literal, rel=1e-5, abs=1e-9)
 
