@@ -12,7 +12,7 @@ from streamauth.streams.calibration import Calibration
 from streamauth.streams.moment import Moment
 
 _RICHNESS_WINDOW_S, _NEIGHBOURHOOD_S, _SCORE_WINDOW_S = 1.0, 3.0, 0.3
-_LOST_FACE_NATS, _LOST_VOICE_NATS = 3.5, 6.0  # The fall that halves the coverage. A voice's match varies by the word.
+_LOST_FACE_NATS, _LOST_VOICE_NATS = 3.5, 5.5  # The fall that halves the coverage. A voice's match varies by the word.
 _USABLE_QUALITY = 0.3  # Under this, coverage falls with the square of the quality.
 _FADING_STEP = 0.93  # Between frames the evidence fades in steps, so that most moments need not work it out.
 _BLOCK_S, _HOLD_S = 0.25, 0.15  # A stream keeps its weight for as long as its last frames or a block, and so much more.

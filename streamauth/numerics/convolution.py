@@ -55,6 +55,7 @@ class ConvolutionalNetwork:
     def _convolved(self, values: Array) -> Array:
         for shape, weights in zip(self._shapes, self._kernels, strict=True):
             patches = _patches(values, shape)
-            values = affine(patches.reshape(-1, patches.shape[2]), weights).reshape(*patches.shape[:2], -1)
+            rows, columns, size = np.shape(patches)
+            values = affine(patches.reshape(-1, size), weights).reshape(rows, columns, -1)
             np.maximum(values, 0, out=values)
         return values

@@ -47,7 +47,7 @@ def by_coverage(coverage: Array, deviation: Array, active: Array) -> Array:
 @kernel
 def by_deviation(coverage: Array, deviation: Array, active: Array) -> Array:
     """The paper's 1 / deviation is unbounded, and would reward a frame for lying at its neighbours' mean by chance."""
-    return normalised(1 / (1 + (deviation / 2) ** 4), active)
+    return normalised(1 / (1 + (deviation / 1.7) ** 4), active)
 
 
 @kernel

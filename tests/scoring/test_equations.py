@@ -128,7 +128,7 @@ def test_equations_2_and_3(rng, streams, people):
         values = values * active[:, None]
         return values / values.sum(0) if active.any() else values
 
-    phi, psi = share(coverage), share(1 / (1 + (deviation / 2) ** 4))
+    phi, psi = share(coverage), share(1 / (1 + (deviation / 1.7) ** 4))
     literal = {
         "reliability": (phi + psi) / 2,
         "product": share(phi * psi),
