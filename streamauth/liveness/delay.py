@@ -14,7 +14,7 @@ from streamauth.liveness.mouth_motion import MouthTrack
 from streamauth.streams.sample import Sample
 from streamauth.vision.face import MOUTH
 
-MOST_DELAY_S = 0.4
+MOST_DELAY_S = 0.5
 DELAYS_S = np.arange(-MOST_DELAY_S, MOST_DELAY_S + STEP_S / 2, STEP_S).round(2)
 NEAR_S = 0.05
 _FAR_COST, _GUESSED_COST = 0.04, 0.02

@@ -30,7 +30,7 @@ _SHAPES = (
 _HAS_SHAPE = np.array([[phone in shape.split() for shape in _SHAPES] for phone in ("SIL", *PHONES)], np.float32)
 _BAND_EDGES, _LAGS, _MARGIN = [1, 6, 13, 22, 30], (-3, 0, 3), 50
 _EMPHASIS = np.array([1.6, 1, 1, 0.7], np.float32)
-_FULL_STEPS = 100
+_USUAL_S = 1.65
 
 
 class Speech(NamedTuple):
@@ -62,6 +62,8 @@ class Pairing(NamedTuple):
     """(times, rows, columns, 4), from a second before the speech to a second after it."""
     shapes: Array
     """Over the speech alone."""
+    spoken_s: float
+    """How long that lasts, without its pauses."""
 
     def steps(self, delays_s: Array) -> Array:
         """(delays, times): where the speech lies among the positions, if the picture lags it by so much."""
@@ -78,7 +80,8 @@ class Pairing(NamedTuple):
 def paired(track: MouthTrack, speech: Speech) -> Pairing:
     start_s, end_s = speech.span_s
     times_s = np.arange(start_s - 0.2 - _MARGIN * STEP_S, end_s + 0.1 + _MARGIN * STEP_S, STEP_S)
-    return Pairing(track.positions(times_s), _shapes(speech, times_s)[_MARGIN:-_MARGIN])
+    spoken_s = STEP_S * int((speech.phones[:, 0] < 0.5).sum())
+    return Pairing(track.positions(times_s), _shapes(speech, times_s)[_MARGIN:-_MARGIN], spoken_s)
 
 
 def agreement(pairing: Pairing, model: Arrays, delays_s: Array) -> Array:
@@ -98,7 +101,7 @@ def agreement(pairing: Pairing, model: Arrays, delays_s: Array) -> Array:
     half = len(wanted) // 2
     mixed = 0.7 * within(slice(None)) + 0.3 * np.minimum(within(slice(half)), within(slice(half, None)))
     has_moved = pairing.positions[LOWER_LIP].mean((1, 2))[steps].std(1) >= LEAST_MOTION_PX
-    return mixed * min(len(wanted) / _FULL_STEPS, 2.5) ** 0.4 * has_moved
+    return mixed * min(pairing.spoken_s / _USUAL_S, 2.5) ** 0.35 * has_moved
 
 
 def lips_moving(track: MouthTrack, times_s: Array) -> Array:

@@ -11,7 +11,7 @@ def peaks(*pairs):
 
 
 def test_the_range_is_bounded():
-    assert (DELAYS_S.min(), DELAYS_S.max()) == (-0.4, 0.4)
+    assert (DELAYS_S.min(), DELAYS_S.max()) == (-0.5, 0.5)
 
 
 def test_only_a_measured_delay_is_free():

@@ -10,6 +10,8 @@ from streamauth.liveness.mouth_motion import COLUMNS, ROWS, MouthTrack
 
 SPEECH = speech_of("five one four nine two seven")
 TIMES_S = np.arange(0, 8, 0.02)
+# It pairs the mouth's mean position with the open shape.
+MODEL = {"mouth": np.ones((len(ROWS) * len(COLUMNS) * 4, 1)), "shapes": np.eye(48)[:, [20]], "weights": np.ones(1)}
 
 
 def track_of(openings):
@@ -26,11 +28,7 @@ def openings_of(speech, delay_s=0.0):
 
 
 def agreements(openings):
-    """By a model that pairs the mouth's mean position with the open shape."""
-    pairing = paired(track_of(openings), SPEECH)
-    shapes = np.eye(pairing.shapes.shape[1])[:, [pairing.shapes.shape[1] // 3 + 4]]
-    model = {"mouth": np.ones((pairing.features.shape[1], 1)), "shapes": shapes, "weights": np.ones(1)}
-    return agreement(pairing, model, DELAYS_S)
+    return agreement(paired(track_of(openings), SPEECH), MODEL, DELAYS_S)
 
 
 @pytest.mark.parametrize("delay_s", [-0.3, 0, 0.24])
@@ -53,6 +51,14 @@ def test_motion_too_small_to_be_speech_counts_for_nothing():
 def test_the_worse_half_counts_extra(side):
     is_wrong = side * (TIMES_S - np.mean(SPEECH.span_s) + 0.05) > 0
     assert agreements(openings_of(SPEECH) * np.where(is_wrong, -1, 1))[DELAYS_S == 0] < -0.3
+
+
+def test_longer_speech_counts_for_more_and_longer_pauses_do_not():
+    still = track_of(0 * TIMES_S)
+    assert paired(still, speech_of("five _ _ _ one")).spoken_s == paired(still, speech_of("five one")).spoken_s == 0.72
+    pairing = paired(track_of(openings_of(SPEECH)), SPEECH)
+    short, long, endless = (agreement(pairing._replace(spoken_s=s), MODEL, DELAYS_S).max() for s in (1, 3, 99))
+    assert short < long < endless < 1.7 * short
 
 
 def test_the_lips_tell_when_the_person_speaks():
