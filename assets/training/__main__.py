@@ -126,7 +126,9 @@ def acoustics(background: Path, rng: Generator) -> None:
 
 def lips(background: Path, rng: Generator) -> None:
     """From the talking faces beside the background."""
-    clips = {probe.path: probe.person for probe in read_manifest(background.parent / "talking.csv").probes}
+    manifest = read_manifest(background.parent / "talking.csv")
+    clips = {probe.path: probe.person for probe in manifest.probes}
+    clips |= {path: person for person, paths in manifest.enrolments.items() for path in paths}
     save_model("lips", fit_lips(talks(clips)))
 
 
