@@ -24,7 +24,7 @@ def _options(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="streamauth.pam", add_help=False, allow_abbrev=False)
     parser.add_argument("--socket", default=DEFAULT_SOCKET)
     parser.add_argument("--owner", default="root")
-    parser.add_argument("--timeout", type=float, default=20)
+    parser.add_argument("--timeout", type=float, default=25)
     parser.add_argument("--wait", type=float, default=1.4)
     parser.add_argument("--docked", action="store_true")
     parser.add_argument("--desktop", action="store_true")

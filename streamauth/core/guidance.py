@@ -37,4 +37,8 @@ def consent_text(keep_samples: bool) -> str:
     )
 
 
-TURN_CUES = {"ahead": "Face the camera", "left": "Turn your head to your left", "right": "Turn your head to your right"}
+TURN_CUES = {
+    "ahead": "Face the camera",
+    "left": "Turn your head a little to your left",
+    "right": "Turn your head a little to your right",
+}

@@ -34,8 +34,6 @@ class DuplicateCheck:
 
     def check_is_new(self, sample: Sample, replaced: Record | None, census: Census) -> None:
         """Where either of two people has no voice to match, the faces decide."""
-        if replaced:
-            census = census._replace(ids={name: each for name, each in census.ids.items() if name != replaced.name})
         by_face = replace(self._policy, match_voice=False)
         groups = (
             [(self._galleries.every_face(census), by_face)]
@@ -43,7 +41,8 @@ class DuplicateCheck:
             else [(self._galleries.usual(census), self._policy), (self._galleries.face_only(census), by_face)]
         )
         for gallery, policy in groups:
-            if name := already_enrolled(sample, gallery, policy):
+            others = gallery.changed({}, [replaced.name], {}) if replaced else gallery
+            if name := already_enrolled(sample, others, policy):
                 raise EnrolmentError(
                     f"This person matches {name!r}, who is already enrolled. Add to that name, or remove it first. "
                     "If this is their twin, enrol with --twin."

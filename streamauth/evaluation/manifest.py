@@ -47,7 +47,7 @@ def read_rows(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, s
     try:
         for delimiter in ",;\t|":
             reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            for header in ([cell.strip().lower() for cell in row] for row in reader):
+            for header in (["_".join(cell.lower().split()) for cell in row] for row in reader):
                 if all(header.count(column) == 1 for column in columns):
                     rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
                     named = [(line, dict(zip(header, row, strict=False))) for line, row in rows if any(row)]

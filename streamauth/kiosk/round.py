@@ -27,7 +27,7 @@ from streamauth.vision.detector import Detector
 from streamauth.vision.tracker import Tracker
 
 _RESULT_S, _PATIENCE_S = 3.0, 2.5
-_ARROWS = {"left": "←", "right": "→", "ahead": "●"}
+_ARROWS = {"left": "◀ ◀ ◀", "right": "▶ ▶ ▶", "ahead": "●"}
 Steps = Generator[Screen, None, Result | Press | None]
 """They end in a result, in another way in that was chosen meanwhile, or in nothing."""
 

@@ -17,11 +17,11 @@ from streamauth.engine.reading import Reading
 from streamauth.liveness.head_pose import yaw_of
 
 Cue = Literal["ahead", "left", "right"]
-TURNS, LENGTH_S = 5, 16.0
-TURNED, AHEAD = 0.16, 0.09
+TURNS, LENGTH_S = 5, 20.0
+TURNED, AHEAD = 0.2, 0.1
 """In the units of `yaw_of`, from where the head first rested."""
 _REST_S, _LEAST_REACTION_S, _MOST_REACTION_S, _LAST_LOOK_S = 0.5, 0.15, 3.0, 0.8
-_PAUSES_S, _MOST_UNSEEN_S, _SMOOTHED_FRAMES = (0.3, 0.9), 0.6, 3
+_PAUSES_S, _MOST_UNSEEN_S, _MOST_ACCOMPANIED_S, _SMOOTHED_FRAMES = (0.3, 0.9), 0.6, 0.5, 3
 
 
 class Turn(NamedTuple):
@@ -44,12 +44,14 @@ class TurnCheck:
         """Whether the head has turned at all, rightly or not, since a turn was first asked for."""
         self._recent, self._resting = deque[float](maxlen=_SMOOTHED_FRAMES), list[float]()
         self._rest: float | None = None
-        self._seen_s = self._cued_s = self._ahead_s = math.nan
+        self._seen_s = self._alone_s = self._cued_s = self._ahead_s = math.nan
 
     def add(self, scene: Scene) -> Reason | None:
         """`MATCH` once all the turns were made, another reason once they cannot be, and None until then."""
         time_s, is_asking = scene.time_s, self._rest is not None
-        if scene.picture_trouble is Reason.TWO_FACES and is_asking:
+        if scene.picture_trouble is not Reason.TWO_FACES or not is_asking:
+            self._alone_s = time_s
+        elif time_s - self._alone_s > _MOST_ACCOMPANIED_S:
             return Reason.TWO_FACES
         if is_asking and (scene.is_afresh or time_s - self._seen_s > _MOST_UNSEEN_S):
             return Reason.FACE_CHANGED
@@ -99,10 +101,9 @@ class TurnCheck:
 class TurnChallenge:
     """Run it until it has a result, or call `conclude` when there are no more batches or the time is up."""
 
-    advice: Reason | None = None
-
     def __init__(self, engine: Engine, turns: Sequence[Turn]) -> None:
         self._engine, self.check = engine, TurnCheck(turns)
+        engine.frontend.in_blocks = False  # Every frame is then tracked.
         self.result: Result | None = None
 
     @property

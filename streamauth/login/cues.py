@@ -17,5 +17,7 @@ class TurnPrompt(Prompt):
     @property
     def advice(self) -> str:
         """None about the sound, and none about a face that is turned because it was asked to be."""
-        trouble = self.scene.picture_trouble if self.scene.picture and self.phrase == "ahead" else None
+        trouble = (
+            self.scene.picture_trouble if self.scene.picture and self.phrase == "ahead" else None
+        ) or self.condition
         return self.scene.fault or (trouble.value if trouble else "")

@@ -1,15 +1,12 @@
 """What the audit log says of a refusal, beyond its reason: what to mend, and whom it seems to have befallen."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from streamauth.core.causes import cause_of
 from streamauth.core.reasons import Reason
-from streamauth.login.conditions import Conditions
-
-if TYPE_CHECKING:
-    from streamauth.engine.engine import Engine
+from streamauth.engine.decision import FACE_SUPPORT
+from streamauth.engine.engine import Engine
+from streamauth.site.mixed import MixedEngine
 
 
 class Likeness(NamedTuple):
@@ -20,9 +17,6 @@ class Likeness(NamedTuple):
 
 
 def likeness(engine: Engine) -> Likeness:
-    from streamauth.engine.decision import FACE_SUPPORT
-    from streamauth.site.mixed import MixedEngine
-
     found = Likeness()
     for each in (engine, engine.by_face) if isinstance(engine, MixedEngine) else (engine,):
         if each.gallery.names and not found.name:
@@ -35,9 +29,6 @@ def likeness(engine: Engine) -> Likeness:
     return found
 
 
-def cause(reason: Reason, conditions: Conditions, seen: Likeness) -> str:
-    """Poor light or noise is named in place of the check that it is likely to have spoilt."""
-    found = "voice" if reason is Reason.UNSURE and seen.has_face else cause_of(reason.code)
-    if found in ("face", "lips", "turns", "view") and conditions.is_dim:
-        return "light"
-    return "noise" if found in ("words", "voice") and conditions.is_noisy else found
+def cause(reason: Reason, seen: Likeness) -> str:
+    """Too little evidence is the voice's shortfall if the face did its share."""
+    return "voice" if reason is Reason.UNSURE and seen.has_face else cause_of(reason.code)

@@ -85,13 +85,14 @@ class Attempt:
                     prompt = next(prompts)
                 except StopIteration as stop:
                     found: Result = stop.value
-                    return found
-                self._conditions.add(prompt.scene)
+                    return found.vetoed(Reason.UNSURE if self.look.by_turns and _is_of_sound(found.reason) else None)
+                if isinstance(challenge, TurnChallenge):
+                    condition = None if _is_of_sound(prompt.condition) else prompt.condition
+                    prompt = TurnPrompt(challenge.check.cue, prompt.seconds_left, prompt.scene, condition)
+                self._conditions.add(prompt, hears=not self.look.by_turns)
                 waited_s = clock.now_s() - self.look.start.at_s if waited_s is None else waited_s
                 if patience_s and not challenge.hearings and self._conditions.is_deserted(patience_s, waited_s):
                     return refusal(Reason.NO_FACE)
-                if isinstance(challenge, TurnChallenge):
-                    prompt = TurnPrompt(challenge.check.cue, prompt.seconds_left, prompt.scene)
                 yield prompt
 
     def _give_up(self, transaction: Transaction, tickets: list[Ticket], is_tried: bool) -> None:
@@ -106,9 +107,8 @@ class Attempt:
         if ending is not Reason.INTERRUPTED:
             usual = Reason.NO_TURNS if self.look.by_turns else Reason.NO_SPEECH
             is_gone = self._terms.patience_s and self._conditions.is_deserted(self._terms.patience_s, 0)
-            ending = self._conditions.trouble(not self.look.by_turns) or (Reason.NO_FACE if is_gone else usual)
-        cause = diagnosis.cause(ending, self._conditions, diagnosis.Likeness())
-        self._note(transaction, self._claim.person, ending.code, cause)
+            ending = self._conditions.trouble or (Reason.NO_FACE if is_gone else usual)
+        self._note(transaction, self._claim.person, ending.code)
         return Ended(replace(refusal(ending), seconds=self._conditions.seconds), self._claim.person, is_counted=False)
 
     def _judge(self, transaction: Transaction, tickets: list[Ticket], found: Result) -> Ended:
@@ -119,7 +119,7 @@ class Attempt:
             self._note(transaction, person, result.reason.code)
         else:
             seen = diagnosis.likeness(self._engine)
-            cause = diagnosis.cause(result.reason, self._conditions, seen)
+            cause = diagnosis.cause(result.reason, seen)
             self._note(transaction, person, result.reason.code, cause, "" if person else seen.name)
         return ended
 
@@ -129,6 +129,10 @@ class Attempt:
         self._store.audit.add(
             transaction, "login", person, outcome, cause=cause or cause_of(outcome), resembles=resembles
         )
+
+
+def _is_of_sound(reason: Reason | None) -> bool:
+    return reason is not None and cause_of(reason.code) == "noise"
 
 
 def _without_voice(engine: Engine) -> frozenset[str]:

@@ -1,6 +1,7 @@
 """Sets a person's method and staff number."""
 
 import re
+import unicodedata
 
 from streamauth.core.errors import SettingsError
 from streamauth.core.methods import METHODS, Method
@@ -24,7 +25,8 @@ def set_method(site: Site, name: str, method: Method | None, with_pin: bool = Fa
 
 def checked_number(number: str) -> str:
     """P and S are keys of the kiosk's, so a badge reader could not send them first."""
-    if not re.fullmatch(r"(?![PS])(?=.*[0-9])[0-9A-Z]{1,32}", plain := number.strip().upper()):
+    plain = unicodedata.normalize("NFKC", number[:99]).strip().upper().removesuffix(".0")  # As a spreadsheet saves it.
+    if not re.fullmatch(r"(?![PS])(?=.*[0-9])[0-9A-Z]{1,32}", plain):
         raise SettingsError(
             f"The staff number {number[:40]!r} must be 1 to 32 digits and letters, with at least one digit, and cannot "
             "begin with P or S."

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from streamauth.engine.gallery import Gallery
+from streamauth.engine.gallery import PART, Gallery
 from streamauth.site.templates import TemplateStore
 from streamauth.store.people import Census, Record
 from streamauth.streams.base import Stream
@@ -53,6 +53,11 @@ class Galleries:
             return kept.gallery
         if kept and (stale := set(kept.members.values()) - set(census.ids.values())):
             self._claims = {claim: made for claim, made in self._claims.items() if claim[0] not in stale}
-        gallery = Gallery(streams, self._templates.load_many(members, streams), self._detector, census.ids)
+        gallery, old = (kept.gallery, kept.members) if kept else (Gallery(streams, {}, self._detector), {})
+        added = sorted(name for name in members if old.get(name) != members[name])
+        removed = [name for name in old if members.get(name) != old[name]]
+        for start in range(0, max(len(added), 1), PART):
+            people = self._templates.load_many(added[start : start + PART], streams)
+            gallery = gallery.changed(people, () if start else removed, census.ids)
         self._groups[key] = _Kept(gallery, members)
         return gallery

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, NullPool, create_engine, make_url
@@ -36,7 +36,9 @@ class SQLite:
         connection = sqlite3.connect(self.path, timeout=LOCK_WAIT_S, isolation_level=None)
         # With secure_delete, what is removed is overwritten and does not linger in free pages.
         # Large pages, which only a new file takes up, make for fewer system calls on samples.
-        connection.executescript("PRAGMA page_size=16384; PRAGMA secure_delete=ON; PRAGMA synchronous=EXTRA")
+        # The cache may grow to hold a long job's whole turn, since each overflow would wait for the disk.
+        pragmas = ("page_size=16384", "cache_size=-49152", "secure_delete=ON", "synchronous=EXTRA")
+        connection.executescript("".join(f"PRAGMA {pragma};" for pragma in pragmas))
         return connection
 
     def exists(self) -> bool:
@@ -82,6 +84,11 @@ class SQLite:
 
     def scrub(self) -> None:
         """Deleted rows are already overwritten."""
+
+    def compact(self) -> None:
+        """Give back the room that a migration took. If that cannot be done now, the store works all the same."""
+        with suppress(sqlite3.Error), closing(self._connect()) as connection:
+            connection.execute("VACUUM")
 
     def explain(self, error: BaseException | None) -> str:
         return _ADVICE.get(getattr(error, "sqlite_errorname", ""), f"cannot be used: {error}")

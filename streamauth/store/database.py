@@ -191,6 +191,8 @@ class Database:
                         return
                 with begin(self.backend, write=True) as connection:
                     self._migrate(connection)
+                if found is not None and isinstance(self.backend, SQLite):
+                    self.backend.compact()
 
     def _lost(self) -> StoreError:
         return StoreError(

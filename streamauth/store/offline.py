@@ -37,7 +37,7 @@ def _counts(connection: Connection) -> Counts:
 
 def _versions(connection: Connection) -> set[tuple[str, str, str]]:
     query = select(templates.c.person_id, templates.c.stream, templates.c.version)
-    return set(connection.execute(query.join(people, people.c.id == templates.c.person_id)).tuples())
+    return {(*row,) for row in connection.execute(query.join(people, people.c.id == templates.c.person_id))}
 
 
 class OfflineCopy:

@@ -30,6 +30,7 @@ def test_the_round_with_a_person_a_stranger_and_a_replay(tmp_path):
         "refused",
     ]
     assert [result.person for result in granted] == [A]
+    assert 1 < granted[0].seconds < 5.5  # The kiosk has run for longer.
     assert all(screen.picture is None for screen in stages if screen.stage in ("idle", "granted", "refused"))
     assert "words" in shown[11].detail
 

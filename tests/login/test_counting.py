@@ -3,7 +3,6 @@
 import math
 from contextlib import closing
 
-import numpy as np
 import pytest
 from support import PIN, fail, logged, sql
 from support.door import Door, scene
@@ -14,7 +13,7 @@ from streamauth.login.methods import set_number
 from streamauth.login.pins import set_pin
 from streamauth.login.refusals import Terms
 from streamauth.store import phrases
-from streamauth.store.counters import Subject, Ticket, reserve, settle, waits
+from streamauth.store.counters import Subject, Ticket, raise_count, reserve, settle, wait_of, waits
 
 
 @pytest.fixture
@@ -99,7 +98,7 @@ def test_free_attempts_are_no_way_to_draw_phrases(door, clock, monkeypatch):
 
 
 def test_with_patience_it_ends_when_nobody_comes_or_they_leave(door):
-    face = {"landmarks": np.array([[0, 0], [8, 8]]), "picture": type("P", (), {"pixels": np.full((9, 9, 3), 99)})}
+    face = {"landmarks": "any"}
 
     def length_s(seen_until_s, **visit):
         scenes = [scene(n / 10, **face if n / 10 < seen_until_s else {}) for n in range(80)]
@@ -210,3 +209,46 @@ def test_made_up_names_are_forgotten_in_time_and_looks_are_not(door, clock):
         door.login.with_pin(f"nobody {days}", PIN)
         assert len(sql(door.site, "SELECT * FROM counters")) == rows
     assert counts(door)["look", "Ada"] == 1
+
+
+def test_unlocking_clears_that_persons_counts_and_no_namesakes(door):
+    set_pin(door.site.store, "Ada", PIN)
+    door.login.with_pin("Ada", "000000")
+    for kind, name in (("look", "Ada"), ("look", "Bob"), ("kiosk", "Ada")):
+        fail(door.site, kind, name)
+    door.site.store.counters.unlock("Ada")
+    assert counts(door) == {("look", "Bob"): 1, ("kiosk", "Ada"): 1}
+    door.site.store.counters.unlock_kiosk("Ada")
+    assert counts(door) == {("look", "Bob"): 1}
+    assert [entry[3:5] for entry in logged(door.site)[-2:]] == [("unlock", "Ada"), ("unlock kiosk", "Ada")]
+
+
+def test_a_count_from_elsewhere_only_ever_raises_the_count_and_its_time(door, clock):
+    door.site.store.audit.note("now")
+    clock[0] += 100
+    with door.site.store.database.transaction(write=True) as transaction:
+        now_s = transaction.steady_s
+        for failures, ago_s, left_s in ((5, 110, 0), (5, 20, 10), (2, 25, 10), (6, 90, 40), (1, -999, 60)):
+            raise_count(transaction, subject := Subject("look", "Ada"), failures, now_s - ago_s)
+            assert wait_of(transaction, subject) == left_s
+
+
+def test_every_count_and_grant_is_made_in_a_write_that_an_offline_copy_may_take(door, monkeypatch):
+    """Writers take turns from the start. Otherwise parallel attempts could all read the same count."""
+    set_pin(door.site.store, "Ada", PIN)
+    database, kinds = door.site.store.database, []
+    transaction = database.transaction
+    monkeypatch.setattr(database, "transaction", lambda **how: kinds.append(how) or transaction(**how))
+    assert door.look("Ada", "Ada") and door.login.with_pin("Ada", PIN)
+    assert [how for how in kinds if how] == [{"write": True, "at_door": True}] * 4
+
+
+def test_a_pins_refusal_is_logged_for_whom_it_reached_and_no_typed_text_is(door):
+    set_pin(door.site.store, "Ada", PIN)
+    for name in ["Ada", "ada", "A\0da", *["Ada"] * 2, "Ada", "ada"]:
+        door.login.with_pin(name, "000000")
+    ada, nobody = ("Ada", "wrong_pin", "wrong_pin"), ("", "wrong_pin", "wrong_pin")
+    expected = [ada, nobody, nobody, ada, ada, ("Ada", "wait", "locked"), ("", "wait", "locked")]
+    assert [entry[3:7] for entry in logged(door.site, outcome="refused")] == [("PIN", *each) for each in expected]
+    assert [event["claimed"] for event in door.events] == [person or None for person, *_ in expected]
+    assert door.login.with_pin("Ada", PIN).wait_s == 30

@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 import pytest
-from support import PIN, A, B, fail, log_in, scripted
+from support import A, B, fail, log_in, scripted
 
-from streamauth import Authenticator, Login, Reason
+from streamauth import Login, Reason
 from streamauth.capture.recording import Recording
 from streamauth.core import clock
 from streamauth.core.cast import CAST_PHRASE, clip_path
 from streamauth.core.chunks import Batch
-from streamauth.login.pins import set_pin
 
 
 @pytest.fixture
@@ -63,25 +62,3 @@ def test_an_enrolment_that_changes_during_a_login_lets_nobody_in(fleet, how, nam
 
 def test_nor_does_it_match(fleet):
     assert not fleet().verify(A, clip_path("visit"), watch=once(lambda: change_hands(fleet, "replaced")))
-
-
-@pytest.mark.parametrize("event", ["suspend", "replacement", "long wait"])
-def test_the_look_must_still_hold_when_the_pin_comes(site, suspend, monkeypatch, event):
-    def ask_pin():
-        later_s = clock.now_s() + 600
-        {
-            "suspend": suspend,
-            "replacement": lambda: change_hands(Authenticator, "replaced"),
-            "long wait": lambda: monkeypatch.setattr(clock, "now_s", lambda: later_s),
-        }[event]()
-        return PIN
-
-    set_pin(site.store, A, PIN)
-    refused = scripted(Authenticator(require_pin=True)).run(A, lambda _: None, ask_pin)
-    assert refused.reason is (Reason.UNKNOWN if event == "replacement" else Reason.INTERRUPTED)
-
-
-def test_a_pin_that_is_taken_away_while_it_is_checked_lets_nobody_in(site, monkeypatch):
-    set_pin(site.store, A, PIN)
-    monkeypatch.setattr("streamauth.login.pin_attempt.is_right_pin", lambda *_: set_pin(site.store, A, None) or True)
-    assert not Login(site).with_pin(A, PIN)

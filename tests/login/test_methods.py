@@ -13,6 +13,7 @@ from streamauth.login.claims import Claim, by_number, without_speech
 from streamauth.login.methods import set_method, set_number
 from streamauth.login.pins import set_pin
 from streamauth.login.refusals import Terms
+from streamauth.store.people import Enrolment
 
 
 @pytest.fixture
@@ -206,3 +207,14 @@ def test_renaming_keeps_all_and_the_log_follows(address, monkeypatch, clock, com
     for name in ("AUGUSTA", "Augusta"):
         assert [entry.action for entry in logged(site, person=name)] == theirs
     assert len(logged(site, person="Ada")) == len(theirs) + 1  # Both of those who have had that name.
+
+
+def test_the_look_must_still_hold_when_the_pin_comes(door):
+    half = door.look("Ada", "Ada", Terms(needs_pin=True))
+    door.site.store.people.save(Enrolment("Ada", 1, 5.0, None, {}), door.site.record("Ada"))
+    assert door.login.second_factor(half, PIN).reason is Reason.UNKNOWN
+
+
+def test_a_pin_that_is_changed_while_it_is_checked_lets_nobody_in(door, monkeypatch):
+    monkeypatch.setattr(pin_attempt, "is_right_pin", lambda *_: set_pin(door.site.store, "Ada", OTHER_PIN) or True)
+    assert not door.login.with_pin("Ada", PIN)

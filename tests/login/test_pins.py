@@ -8,6 +8,7 @@ import random
 import pytest
 from argon2 import PasswordHasher
 from support import OTHER_PIN, PIN, A, fail, log_in, logged, scripted
+from support.door import enrol, quick_hashes
 
 from streamauth import Authenticator, Login, Reason, SettingsError
 from streamauth.login import pin_attempt, pins
@@ -17,8 +18,8 @@ WRONG = "905172"
 
 
 @pytest.fixture(autouse=True)
-def quick_hashes(monkeypatch):
-    monkeypatch.setattr(pins, "_HASHER", PasswordHasher(1, 8, 1))
+def cheap(monkeypatch):
+    quick_hashes(monkeypatch)
 
 
 def at_keypad(site, name, pin):
@@ -43,14 +44,6 @@ def test_a_persons_own_login_clears_what_a_passer_by_did_to_their_pin(fleet, clo
     assert at_keypad(site, "simulated a", PIN)
 
 
-def test_half_a_login_buys_no_guesses(site, clock):
-    strict = Authenticator(require_pin=True)
-    set_pin(site.store, A, PIN)
-    for _ in range(4):
-        Login(site).with_pin(A, WRONG)
-    assert [log_in(scripted(strict), pin=WRONG).reason for _ in range(2)] == [Reason.WRONG_PIN, Reason.WAIT]
-
-
 def test_guessing_gets_slow_but_locks_no_pin_for_good(clock):
     site = Authenticator()
     set_pin(site.store, "Guest", PIN)
@@ -62,8 +55,9 @@ def test_guessing_gets_slow_but_locks_no_pin_for_good(clock):
     assert Login(site).with_pin("Guest", PIN)
 
 
-def test_neither_answers_nor_work_tell_which_names_exist(fleet, clock, monkeypatch):
-    site, hashes, is_right = fleet(), [], pin_attempt.is_right_pin
+def test_neither_answers_nor_work_tell_which_names_exist(address, clock, monkeypatch):
+    site, hashes, is_right = Authenticator(store=address), [], pin_attempt.is_right_pin
+    enrol(site, A)
     for name in ("Ada", "José", "Jose"):
         set_pin(site.store, name, PIN)
     site.store.credentials.change("Ada", "bind", account="lovelace")

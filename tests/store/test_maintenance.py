@@ -1,10 +1,13 @@
 """Logins go on during an export, a rotation of the key and a removal."""
 
+from contextlib import ExitStack
+from types import SimpleNamespace
+
 import pytest
 from sqlalchemy import select
 from support import OTHER_PIN, PASSPHRASE, PIN, A, B, log_in, logged, scripted
 
-from streamauth import Login, StoreError
+from streamauth import Authenticator, Login, StoreError
 from streamauth.admin import doctor
 from streamauth.login.pins import set_pin
 from streamauth.store import backends, backup, rotation, schema, turns
@@ -101,3 +104,21 @@ def test_rotating_the_key_keeps_everything_and_shuts_out_the_old_one(fleet, comm
     assert first == old.strip()
     with pytest.raises(StoreError, match="does not belong"):
         fleet().people()
+
+
+def test_a_long_job_on_sqlite_waits_for_whoever_wants_the_store_and_for_nobody_else(monkeypatch):
+    store, naps = Authenticator().store, []
+    store.audit.note("anything")
+    with ExitStack() as other:
+        monkeypatch.setattr(backends, "time", SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: nap()))
+
+        def nap():
+            naps.append(1)
+            if len(naps) == 3:
+                other.close()
+
+        store.database.backend.give_way()
+        assert not naps
+        other.enter_context(store.database.transaction())
+        store.database.backend.give_way()
+    assert len(naps) == 4

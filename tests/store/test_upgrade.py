@@ -1,5 +1,6 @@
-"""What release 0.1.0 stored opens whole."""
+"""What each format stored opens whole."""
 
+import json
 import shutil
 import sqlite3
 import time
@@ -13,37 +14,42 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from sqlalchemy import MetaData
 from sqlalchemy.exc import DBAPIError
-from support import ROOT, A, B, fail, log_in, logged, scripted, sql
+from support import PASSPHRASE, ROOT, A, B, fail, log_in, logged, scripted, sql
 
 from streamauth import Authenticator, Login, StoreError
 from streamauth.core.cast import clip_path
-from streamauth.store import schema
+from streamauth.store import backends, schema, steady
 
-RELEASED = ROOT / "tests/store/released"
+RELEASED, FORMAT_2 = ROOT / "tests/store/released", ROOT / "tests/store/format_2"
 PINS = {A: "482915", "Guest": "123456", "guest": "739104"}
 
 
-@pytest.fixture
-def released(address, home):
-    """The released store in STREAMAUTH_HOME, or its rows in PostgreSQL tables of format 1."""
+def installed(folder, revision, address, home):
+    """That store in STREAMAUTH_HOME, or its rows in PostgreSQL tables of its format."""
     (home / "store").mkdir(parents=True)
-    shutil.copy(RELEASED / "store.key", home)
+    shutil.copy(folder / "store.key", home)
     (home / "store.key").chmod(0o600)
     if address is None:
-        shutil.copy(RELEASED / "people.db", home / "store")
+        shutil.copy(folder / "people.db", home / "store")
         return Authenticator()
     (home / "settings.toml").write_text(f'store = "{address}"\n')
-    source = sqlite3.connect(f"{(RELEASED / 'people.db').as_uri()}?immutable=1", uri=True)
+    source = sqlite3.connect(f"{(folder / 'people.db').as_uri()}?immutable=1", uri=True)
     source.row_factory = sqlite3.Row
     with closing(source), Authenticator().store.database.backend.engine.begin() as connection:
         settings, tables = Config(attributes={"connection": connection}), MetaData()
         settings.set_main_option("script_location", "streamauth.store:migrations")
-        alembic.upgrade(settings, "1")
+        alembic.upgrade(settings, revision)
         tables.reflect(connection, only=lambda name, _: name != "alembic_version")
         for table in tables.sorted_tables:
-            connection.execute(table.insert(), [dict(row) for row in source.execute(f"SELECT * FROM {table.name}")])
+            if rows := [dict(row) for row in source.execute(f"SELECT * FROM {table.name}")]:
+                connection.execute(table.insert(), rows)
         connection.exec_driver_sql("SELECT setval('audit_id_seq', max(id)) FROM audit")
     return Authenticator()
+
+
+@pytest.fixture
+def released(address, home):
+    return installed(RELEASED, "1", address, home)
 
 
 def assert_everyone_is_there(site):
@@ -70,6 +76,9 @@ def test_a_released_store_opens_whole_whatever_the_date(released, monkeypatch):
     entries = logged(released)
     actions = ["enrol", "enrol", "set PIN", "bind to daemon", "set PIN", "set PIN", *["login"] * 6, "export"]
     assert [(e.action, e.kiosk, e.actor) for e in entries[:13]] == [(action, "lobby", "admin") for action in actions]
+    assert [entry.person for entry in logged(released, kiosk="lobby", outcome="refused")] == [B] * 5
+    assert len(logged(released, kiosk="lobby", person=B)) == 6
+    assert list(released.store.credentials.holders("account", "daemon")) == [A]
     with released.store.database.transaction() as transaction:
         assert compare_metadata(MigrationContext.configure(transaction.connection), schema.metadata) == []
 
@@ -105,3 +114,33 @@ def test_a_released_export_opens_whole_in_either_form_of_its_passphrase(address,
     passphrase, where = unicodedata.normalize(form, "crème brûlée à Noël"), ["--store", address] if address else []
     assert typing(passphrase, "import", RELEASED / "people.backup", *where)[:2] == (0, "Imported 4.\n")
     assert_everyone_is_there(Authenticator(store=address))
+
+
+def assert_format_2_is_there(site):
+    people = [(p.name, p.portraits, p.account, p.number, p.method, p.needs_pin, p.damaged) for p in site.people()]
+    assert people == [
+        ("Guest", 0, None, "77", "pin", False, None),
+        (A, 18, "daemon", "E1042", "face-voice", True, None),
+    ]
+    assert len(site.templates.sample(site.record(A)).portraits) == 18
+    assert log_in(scripted(site), None, pin=PINS[A]).person == A
+    assert Login(site).with_pin("0077", "739104", at_keypad=True).person == "Guest"
+
+
+def test_a_store_of_format_2_opens_whole(address, home, monkeypatch, command):
+    site = installed(FORMAT_2, "2", address, home)
+    monkeypatch.setattr(time, "time", lambda: 1e9)  # A calendar holds the steady clock back.
+    monkeypatch.setattr(backends.PostgreSQL, "server_s", lambda *_: 1e9)
+    monkeypatch.setattr(steady, "boot_id", lambda: "another")
+    found = json.loads(command("status", "--json")[1])
+    assert [(each["of"], each["name"]) for each in found["locked"]] == [("kiosk", "cellar")]
+    assert [(each["name"], each["trouble"]) for each in found["kiosks"]] == [("lobby", "No camera was found.")]
+    theirs = [(entry.action, entry.cause, entry.resembles) for entry in logged(site, person=A)]
+    assert theirs[:3] == [("enrol", "", ""), ("login", "voice", "Before"), ("rename from Before", "", "")]
+    assert_format_2_is_there(site)
+
+
+def test_so_does_an_export_of_format_2(address, typing):
+    where = ["--store", address] if address else []
+    assert typing(PASSPHRASE, "import", FORMAT_2 / "people.backup", *where)[:2] == (0, "Imported 2.\n")
+    assert_format_2_is_there(Authenticator(store=address))

@@ -63,7 +63,9 @@ class Door:
 
     def _engine_of(self, ids, match_voice=True):
         gallery = SimpleNamespace(ids=ids, names=tuple(ids))
-        return SimpleNamespace(gallery=gallery, policy=SimpleNamespace(match_voice=match_voice))
+        return SimpleNamespace(
+            gallery=gallery, frontend=SimpleNamespace(), policy=SimpleNamespace(match_voice=match_voice)
+        )
 
     def _listen(self, challenge, phrase, *_):
         visit, by_turns = self.visit, isinstance(challenge, TurnChallenge)

@@ -40,7 +40,7 @@ class Keypad(QWidget):
                 button = theme.button(self._labels.get(key, key), primary=key == "OK")
                 button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
                 button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-                button.setMinimumHeight(40)
+                button.setMinimumHeight(32)
                 button.clicked.connect(lambda _=False, key=key: self._touch(key))
                 grid.addWidget(button, r, c * span + (10 - len(row) * span // 2) * (span > 1), 1, span)
         for column in range(grid.columnCount()):

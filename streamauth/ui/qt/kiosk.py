@@ -58,9 +58,11 @@ class KioskWindow(QWidget):
             button.clicked.connect(lambda _checked=False, key=key: kiosk.press(key))
             row.addWidget(button)
         row.addStretch()
-        layout.setContentsMargins(40, 12, 40, 32)
-        layout.setSpacing(14)
+        layout.setContentsMargins(24, 8, 24, 20)
+        layout.setSpacing(10)
+        layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)  # It must never outgrow the screen.
         layout.addWidget(banner)
+        banner.setVisible(is_simulated)
         layout.addStretch(1)
         for widget, stretch in (
             (self.headline, 0),
@@ -86,8 +88,10 @@ class KioskWindow(QWidget):
         self.setStyleSheet(
             f"{theme.STYLE} QLabel[role=headline] {{ font-size: {unit * 7 // 2}px; font-weight: 600; }}"
             f"QLabel[role=detail], QLineEdit {{ font-size: {unit * 3 // 2}px; }}"
+            f"QLabel[role=headline][small=true] {{ font-size: {unit * 2}px; }}"
             f"QLabel[role=note] {{ font-size: {unit * 5 // 4}px; color: {theme.Look.muted}; }}"
-            f"QPushButton {{ font-size: {unit * 5 // 4}px; padding: {unit * 2 // 3}px; border-radius: {unit // 2}px; }}"
+            f"QPushButton {{ font-size: {unit * 9 // 8}px; padding: {unit * 2 // 3}px; border-radius: {unit // 2}px; }}"
+            f"Keypad QPushButton {{ font-size: {unit * 5 // 4}px; padding: 0; }}"
         )
 
     def _take(self) -> None:
@@ -101,6 +105,7 @@ class KioskWindow(QWidget):
     def _draw(self, screen: Screen) -> None:
         if screen.stage != self.stage:
             self.stage = screen.stage
+            self.headline.setProperty("small", screen.stage in ("name", "pin"))  # The keys need the room.
             self.headline.setStyleSheet(f"color: {_COLOURS.get(screen.stage, theme.TEXT)}")
             self.keypad.start(screen.stage)
             self.countdown.setVisible(screen.stage in _PROMPTS)
