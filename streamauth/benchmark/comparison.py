@@ -24,7 +24,7 @@ class _Baseline(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
     cpu_ms_per_second: float
-    intervals: dict[str, tuple[float, float]] = {}
+    intervals: dict[str, tuple[int | float, int | float]] = {}
     conditions: dict[str, Any] = {}
 
 

@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from streamauth.capture.recording import Recording
+from streamauth.core.arrays import Arrays
 from streamauth.core.cast import CAST, clip_path
 from streamauth.core.errors import EnrolmentError, SettingsError
 from streamauth.engine.engine import Engine
-from streamauth.engine.gallery import Gallery
+from streamauth.engine.gallery import PART, Gallery
 from streamauth.enrolment.recording import enroll
 from streamauth.loading.catalog import chosen_policy
 from streamauth.site.site import Site
@@ -43,14 +44,18 @@ class BenchSite(Site):
 
     @cached_property
     def _filled(self) -> Gallery:
-        people, rng = self.templates.load(None), np.random.default_rng(0)
-        count = max(self._wanted - len(people), 0)
-        for stream in self.pipeline.streams if count else []:
-            if (invented := stream.invent(people[next(iter(CAST))][stream.name], count, rng)) is None:
-                raise SettingsError(f"The {stream.name} stream cannot make up templates for --people.")
-            for n, template in enumerate(invented):
-                people.setdefault(f"Synthetic {n}", {})[stream.name] = template
-        return Gallery(self.pipeline.streams, people, self.pipeline.detector, self.store.people.ids())
+        people, ids, streams = self.templates.load(None), self.store.people.ids(), self.pipeline.streams
+        gallery, like = Gallery(streams, people, self.pipeline.detector, ids), people[next(iter(CAST))]
+        rng, count = np.random.default_rng(0), self._wanted - len(people)
+        for first in range(0, count, PART):  # So that all the templates are never held at once.
+            part: dict[str, dict[str, Arrays]] = {}
+            for stream in streams:
+                if (invented := stream.invent(like[stream.name], min(PART, count - first), rng)) is None:
+                    raise SettingsError(f"The {stream.name} stream cannot make up templates for --people.")
+                for n, template in enumerate(invented, first):
+                    part.setdefault(f"Synthetic {n}", {})[stream.name] = template
+            gallery = gallery.changed(part, [], ids)
+        return gallery
 
     def gallery(self, name: str | None = None) -> Gallery:
         return self._filled

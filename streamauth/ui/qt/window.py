@@ -196,15 +196,11 @@ class MainWindow(QWidget):
     def _take(self) -> None:
         latest, has_ended = None, False
         for event in self._worker.take() if self._worker else []:
-            latest = (
-                event
-                if isinstance(event, Step)
-                else latest
-                if isinstance(event, Caption | CameraOpened | Ended)
-                else None
-            )
+            if isinstance(event, Watching | Collecting | Enrolled | Refused):
+                latest = None  # It would be drawn over what these show.
             match event:
                 case Step(state):
+                    latest = event
                     self.stepped.emit(event)
                     self.status.measure(event)
                     if not isinstance(state, Progress):
