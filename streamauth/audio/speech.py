@@ -9,7 +9,7 @@ from streamauth.audio.spectrum import BANDS, HOP, WINDOW, mel_filters, power_spe
 from streamauth.core.arrays import RATE_HZ, Array
 from streamauth.core.assets import model
 from streamauth.core.jit import kernel
-from streamauth.numerics.linear import Network, affine, forward
+from streamauth.numerics.linear import Network, affine, forward, moments
 
 SILENCE_DB = -66.0
 """Nothing quieter than this, relative to full scale, is ever speech."""
@@ -50,13 +50,13 @@ def cues(log_bands: Array, memory: Array) -> Array:
     """What the detector sees of each frame: its spectral shape, and how it differs from the sound before it."""
     out, state = np.empty((len(log_bands), BANDS + 5 * _GROUPS), np.float32), memory[5]
     for n in range(len(log_bands)):
-        mean = log_bands[n].mean()
+        mean = moments(log_bands[n])[0]
         for b in range(BANDS):
             out[n, b] = (log_bands[n, b] - mean) * np.float32(0.4)
         # Digital silence, as from a noise gate or a late start, says nothing about the room. Nor does its edge.
         state[1] = _EDGE_FRAMES if mean < _VOID else max(state[1] - 1, 0)
         for g in range(_GROUPS):
-            level = log_bands[n, 4 * g : 4 * g + 4].mean()
+            level = moments(log_bands[n, 4 * g : 4 * g + 4])[0]
             if state[0] == 0 or level > memory[4, g] + 16:
                 memory[:5, g] = level
             for m in range(5):
@@ -84,11 +84,14 @@ def _grades(log_bands: Array, memory: Array, weights: tuple[Array, ...], scales:
 def _analysed(
     windows: Array, spectra: Array, filters: Array, memory: Array, weights: tuple[Array, ...], scales: tuple[Array, ...]
 ) -> tuple[Array, Array, Array, Array]:
-    log_bands = np.log(affine(spectra, filters))
+    log_bands = affine(spectra, filters)
+    for n in range(len(log_bands)):
+        for b in range(BANDS):
+            log_bands[n, b] = np.log(log_bands[n, b])
     quality = _grades(log_bands, memory, weights, scales)
     level_db, is_speech = np.empty(len(windows), np.float32), np.empty(len(windows), np.bool_)
     for n in range(len(windows)):
-        level_db[n] = 10 * np.log10(windows[n].var() + 1e-12)
+        level_db[n] = 10 * np.log10(moments(windows[n])[1] + 1e-12)
         quality[n] *= level_db[n] > SILENCE_DB
         is_speech[n] = quality[n] > 0
     return log_bands, level_db, is_speech, quality

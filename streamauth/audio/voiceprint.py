@@ -8,7 +8,7 @@ from streamauth.audio.spectrum import BANDS, HOP_S, cosines
 from streamauth.core.arrays import Array
 from streamauth.core.jit import kernel
 from streamauth.numerics.convolution import Convolution
-from streamauth.numerics.linear import affine
+from streamauth.numerics.linear import affine, moments
 
 CONTEXT, STRIDE, CONTEXT_BEFORE = 25, 4, 11
 """A window's 10 ms frames, how many of them it stands for, and how many come before those."""
@@ -50,7 +50,7 @@ def without_channel(log_bands: Array, quality: Array, channel: Array) -> Array:
     """
     out = np.empty((len(log_bands), BANDS, 2), np.float32)
     for n in range(len(out)):
-        level, rate = log_bands[n].mean(), np.float32(0)
+        level, rate = np.float32(moments(log_bands[n])[0]), np.float32(0)
         change = np.float32(0) if np.isnan(channel[-1]) else min(max(level - channel[-1], -3), 3)
         channel[-1] = level
         if quality[n] > 0:

@@ -70,10 +70,11 @@ def kernel(function: F) -> F:
     """Compile `function` on first use, without the GIL, and cache it on disk where a folder is writable.
 
     Numba's cache sees edits to a function's own file alone, so the name that it is cached under covers the
-    files that its callees and constants come from.
+    files that its callees and constants come from. Each array method, slice assignment or whole-array expression in a
+    kernel is compiled too, at up to seconds apiece, so loops are written out.
     """
     function.__qualname__ += f"_{_stamp(function.__module__):08x}"
-    options: dict[str, Any] = {"nogil": True, "fastmath": _FASTMATH, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "fastmath": _FASTMATH, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         return cast(F, njit(cache=True, **options)(function))
     except RuntimeError:

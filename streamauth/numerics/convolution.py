@@ -44,18 +44,19 @@ class ConvolutionalNetwork:
         self._shapes = [np.array((*layer.span, *layer.step, *layer.padding)) for layer in layers]
         # These are small and used many times over, so unpacking them each time would cost more than it saves.
         self._kernels = [w * s[:, None] for w, s in zip(network.weights[:-1], network.scales, strict=False)]
-        self._weights, self._scales = network.weights[-1], network.scales[-1]
+        self._weights: Array = network.weights[-1]
+        self._scales = network.scales[-1]
         self.size = len(network.weights[-1])
 
     def __call__(self, *inputs: Array) -> Array:
         """Contiguous float32 (rows, columns, channels) to (remaining rows or 1, `size`). Of several, the mean."""
         hidden = sum(map(self._convolved, inputs)) / np.float32(len(inputs))
-        return scaled(np.reshape(hidden, (-1, self._weights.shape[1] - 1)), self._weights, self._scales, -np.inf)
+        return scaled(np.reshape(hidden, (-1, len(self._weights[0]) - 1)), self._weights, self._scales, -np.inf)
 
     def _convolved(self, values: Array) -> Array:
         for shape, weights in zip(self._shapes, self._kernels, strict=True):
             patches = _patches(values, shape)
-            rows, columns, size = np.shape(patches)
+            rows, columns, size = patches.shape
             values = affine(patches.reshape(-1, size), weights).reshape(rows, columns, -1)
             np.maximum(values, 0, out=values)
         return values

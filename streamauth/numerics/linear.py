@@ -50,6 +50,17 @@ def scaled(inputs: Array, weights: Array, scales: Array, floor: float) -> Array:
     return out
 
 
+@kernel
+def moments(values: Array) -> tuple[float, float]:
+    """The mean and the variance of a vector."""
+    total = squares = 0.0
+    for n in range(len(values)):
+        total += values[n]
+    for n in range(len(values)):
+        squares += (values[n] - total / len(values)) ** 2
+    return total / len(values), squares / len(values)
+
+
 def with_bias(weights: Array, bias: Array | float = 0.0) -> Array:
     """Weights (m, d) and a bias (m,) in the layout that `affine` takes."""
     out = np.empty((len(weights), weights.shape[1] + 1), np.float32)

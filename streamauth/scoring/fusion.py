@@ -4,6 +4,7 @@ import numpy as np
 
 from streamauth.core.arrays import Array
 from streamauth.core.jit import kernel
+from streamauth.numerics.linear import moments
 
 
 @kernel
@@ -22,7 +23,7 @@ def standardise(means: Array, people: int) -> None:
         while place < len(closest) and score > closest[place]:
             closest[max(place - 1, 0)], closest[place] = closest[place], score
             place += 1
-    zero, unit = closest.mean(), cohort.std() + 1e-9
+    zero, unit = moments(closest)[0], np.sqrt(moments(cohort)[1]) + 1e-9
     for m in range(len(means)):
         means[m] = (means[m] - zero) / unit
 
@@ -44,7 +45,11 @@ def log_ratios(scores: Array, quality: Array, seconds: Array, curve: Array) -> A
 
 @kernel
 def bounded(ratios: Array, knee: float, limit: float) -> Array:
-    return np.minimum(np.minimum(ratios, (ratios + knee) / 2), limit)
+    out = np.empty(len(ratios))
+    for m in range(len(out)):
+        bent = (ratios[m] + knee) / 2 if ratios[m] > knee else ratios[m]
+        out[m] = limit if bent > limit else bent
+    return out
 
 
 @kernel

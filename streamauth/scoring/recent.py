@@ -33,6 +33,12 @@ def _dot(a: Array, b: Array) -> float:
 
 
 @kernel
+def _add(total: Array, values: Array, weight: float) -> None:
+    for d in range(len(total)):
+        total[d] += np.float32(weight) * values[d]
+
+
+@kernel
 def sides(points: Array, weights: Array, axis: Array, rounds: int) -> tuple[Array, Array]:
     """Each weighted point's (n, d) membership of the first component, and each component's log odds of being sound.
 
@@ -40,22 +46,25 @@ def sides(points: Array, weights: Array, axis: Array, rounds: int) -> tuple[Arra
     Their prominence is its share of the variance, times the root of the number of points.
     """
     count, size = points.shape
-    along, total = np.zeros(count, np.float32), weights.sum() + 1e-30
+    along, total = np.zeros(count, np.float32), 1e-30
+    for n in range(count):
+        total += weights[n]
     centre, power = np.zeros(size, np.float32), 0.0
     for n in range(count):
-        weight, length = np.float32(weights[n] / total), np.float32(0)
-        for d in range(size):
-            centre[d] += weight * points[n, d]
-            length += points[n, d] * points[n, d]
-        power += float(weight * length)
+        _add(centre, points[n], weights[n] / total)
+        power += weights[n] / total * _dot(points[n], points[n])
     variance, spread = power - _dot(centre, centre), 0.0
     if not variance > 1e-5 * power:
-        return along + np.float32(0.5), np.full(2, -np.inf)
+        return along, np.full(2, -np.inf)
     # The newest point joins in, so that an axis which is stale, or still zero, can turn to it.
-    newest = points[count - 1] - centre
-    axis += newest * np.float32(math.copysign(0.3, _dot(axis, newest)) / math.sqrt(_dot(newest, newest) + 1e-30))
+    newest = np.zeros(size, np.float32)
+    for d in range(size):
+        newest[d] = points[count - 1, d] - centre[d]
+    _add(axis, newest, math.copysign(0.3, _dot(axis, newest)) / math.sqrt(_dot(newest, newest) + 1e-30))
     for step in range(rounds + 1):
-        axis *= np.float32(1 / math.sqrt(_dot(axis, axis) + 1e-30))
+        scale = np.float32(1 / math.sqrt(_dot(axis, axis) + 1e-30))
+        for d in range(size):
+            axis[d] *= scale
         middle, spread = _dot(centre, axis), 1e-30
         for n in range(count):
             along[n] = _dot(points[n], axis) - middle
@@ -63,16 +72,17 @@ def sides(points: Array, weights: Array, axis: Array, rounds: int) -> tuple[Arra
         if step < rounds:
             axis[:] = 0
             for n in range(count):
-                pull = np.float32(weights[n] * along[n] / total)
-                for d in range(size):
-                    axis[d] += pull * points[n, d]
+                _add(axis, points[n], weights[n] * along[n] / total)
     for n in range(count):
         along[n] = 1 / (1 + math.exp(-SHARPNESS * along[n] / math.sqrt(spread)))
     prominence = spread / variance * total / math.sqrt(_dot(weights, weights))
     odds, first = min(math.log(USUAL_ODDS * (prominence / USUAL_PROMINENCE) ** ODDS_POWER), 0.0), 0.0
     for n in range(count):
         first += weights[n] * (along[n] > 0.5) / total
-    return along, np.array([odds - _SMALL_NATS * max(LEAST_PART - part, 0.0) for part in (first, 1 - first)])
+    both = np.full(2, odds)
+    both[0] -= _SMALL_NATS * max(LEAST_PART - first, 0.0)
+    both[1] -= _SMALL_NATS * max(LEAST_PART - 1 + first, 0.0)
+    return along, both
 
 
 @kernel
@@ -173,9 +183,11 @@ def append(
     people = new.shape[1] - cohort
     for n in range(len(new)):
         row = at + n
-        scores[row] = new[n]
-        if cohort:  # What all columns share says nothing, and would not cancel under different shares.
-            scores[row] -= scores[row, people:].mean()
+        shared = np.float32(0)  # What all columns share says nothing about any one of them.
+        for m in range(cohort):
+            shared += new[n, people + m] / np.float32(cohort)
+        for m in range(new.shape[1]):
+            scores[row, m] = new[n, m] - shared
         for d in range(points.shape[1]):
             value = scores[row, people + d] if cohort else features[n, d]
             points[row, d] = value + smooth * (points[row - 1, d] - value) if row > first else value

@@ -39,30 +39,25 @@ def normalised(values: Array, active: Array) -> Array:
     return out
 
 
-@kernel
 def by_coverage(coverage: Array, deviation: Array, active: Array) -> Array:
     return normalised(coverage, active)
 
 
-@kernel
 def by_deviation(coverage: Array, deviation: Array, active: Array) -> Array:
     """The paper's 1 / deviation is unbounded, and would reward a frame for lying at its neighbours' mean by chance."""
     return normalised(1 / (1 + (deviation / 1.7) ** 4), active)
 
 
-@kernel
 def by_sum(coverage: Array, deviation: Array, active: Array) -> Array:
     """Equation 2, halved so that the weights sum to 1."""
     return (by_coverage(coverage, deviation, active) + by_deviation(coverage, deviation, active)) / 2
 
 
-@kernel
 def by_product(coverage: Array, deviation: Array, active: Array) -> Array:
     """Equation 3, scaled so that the weights sum to 1."""
     return normalised(by_coverage(coverage, deviation, active) * by_deviation(coverage, deviation, active), active)
 
 
-@kernel
 def equally(coverage: Array, deviation: Array, active: Array) -> Array:
     return normalised(np.ones(coverage.shape), active)
 

@@ -16,6 +16,7 @@ CELL_PX = (7.0, 5.5, 4.5, 3.5, 3.0)
 """Per step, the size of a histogram cell in the half-size crop."""
 FIRST_TRACKING_STEP = 3
 """Following a face from one frame to the next needs only the steps from here on, and they share one crop."""
+_CELLS = 3
 _SIZE_PX, _EYE_DISTANCE_PX, _EYE_ROW_PX = 64, 20.0, 21.75
 
 
@@ -32,15 +33,16 @@ class Glance(NamedTuple):
 @kernel
 def glance_at(picture: Array, shape: Array) -> Glance:
     """`picture` is as `planes` gives it."""
-    to_picture = view_to_picture(pose_of(shape), _SIZE_PX, _EYE_DISTANCE_PX, _EYE_ROW_PX)
-    pixels = sampled(picture, to_picture, _SIZE_PX)
+    size_px = int(_SIZE_PX)  # A bare constant would make Numba compile each callee a second time, for that value.
+    to_picture = view_to_picture(pose_of(shape), size_px, _EYE_DISTANCE_PX, _EYE_ROW_PX)
+    pixels = sampled(picture, to_picture, size_px)
     return Glance(to_picture, pixels, moved(shape, inverse(to_picture)), direction_sums(pixels))
 
 
 @kernel
 def described(glance: Glance, step: int) -> Array:
     """One row of features: what lies around each landmark, and where the landmarks are."""
-    found, places = histograms(glance.sums, glance.points, 3, CELL_PX[step]).ravel(), glance.points.ravel()
+    found, places = histograms(glance.sums, glance.points, int(_CELLS), CELL_PX[step]).ravel(), glance.points.ravel()
     out = np.empty((1, len(found) + len(places)), np.float32)
     for n in range(len(found)):
         out[0, n] = found[n]
@@ -62,7 +64,7 @@ def _descended(
         for n in range(len(places)):
             places[n] += moves[0, n]
         shape = moved(glance.points, glance.to_picture)
-    return shape, features, cell_means(glance.pixels[12:52, 14:50], 2)
+    return shape, features, glance.pixels
 
 
 @kernel
@@ -98,7 +100,10 @@ class Aligner:
     def descend(self, picture: Array, shape: Array, first_step: int = 0) -> tuple[Array, Array, Array]:
         """Run the steps. Returns the shape, the features by which to grade it, and a thumbnail."""
         shape = np.ascontiguousarray(shape, float)
-        return _descended(planes(picture), shape, first_step, self._steps.weights, self._steps.scales)
+        shape, features, pixels = _descended(
+            planes(picture), shape, first_step, self._steps.weights, self._steps.scales
+        )
+        return shape, features, cell_means(pixels[12:52, 14:50].copy(), 2)
 
     def fit(self, picture: Array, shape: Array, first_step: int = 0) -> Fit:
         shape, features, thumbnail = self.descend(picture, shape, first_step)

@@ -111,10 +111,9 @@ def even_textures(crop: Array, points: Array) -> Arrays:
     return {name: _paired_sums(texture, _mirror_pairs()[name]) for name, texture in textures(crop, points).items()}
 
 
-@kernel
 def _projected(features: Array, mean: Array, axes: Array, scales: Array, share: float) -> Array:
     out = scaled((features - mean).reshape(1, -1), axes, scales, -np.inf)[0]
-    return out * np.float32(np.sqrt(share / max(np.square(out).sum(), 1e-24)))
+    return out * np.float32(np.sqrt(share / max(float(out @ out), 1e-24)))
 
 
 def projected(features: Arrays, model: Arrays, shares: dict[str, float]) -> Array:

@@ -45,9 +45,17 @@ def landmarks_of(outline: Array) -> Array:
 
 
 @kernel
+def centre_of(points: Array) -> tuple[float, float]:
+    x = y = 0.0
+    for n in range(len(points)):
+        x, y = x + points[n, 0], y + points[n, 1]
+    return x / len(points), y / len(points)
+
+
+@kernel
 def similarity(source: Array, target: Array) -> Array:
     """The least-squares rotation, scale and shift that takes the points `source` to `target`, as a 2x3 matrix."""
-    sx, sy, tx, ty = source[:, 0].mean(), source[:, 1].mean(), target[:, 0].mean(), target[:, 1].mean()
+    (sx, sy), (tx, ty) = centre_of(source), centre_of(target)
     along, across, size = 0.0, 0.0, 1e-12
     for n in range(len(source)):
         x, y, u, v = source[n, 0] - sx, source[n, 1] - sy, target[n, 0] - tx, target[n, 1] - ty

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from streamauth.core.arrays import Array, unit
@@ -12,6 +13,7 @@ from streamauth.core.reasons import Reason
 from streamauth.vision.aligner import Fit
 from streamauth.vision.detector import Detector
 from streamauth.vision.face import Face
+from streamauth.vision.geometry import EYES, centre_of
 from streamauth.vision.sampling import cell_means, planes, sampled
 from streamauth.vision.tracker import Tracker, brightness, fit_cropped
 
@@ -65,7 +67,9 @@ def _around(shape: Array, size_px: int) -> Array:
     """The map from a square view to the upright box around `shape`."""
     out = np.zeros((2, 3))
     for axis in range(2):
-        low, high = max(shape[:, axis].min(), 0), shape[:, axis].max()
+        low, high = math.inf, 0.0
+        for n in range(len(shape)):
+            low, high = min(low, max(shape[n, axis], 0.0)), max(high, shape[n, axis])
         out[axis, axis] = (high - low) / size_px
         out[axis, 2] = low + out[axis, axis] / 2
     return out
@@ -75,19 +79,25 @@ def _cells(picture: Array, to_picture: Array) -> Array:
     return cell_means(sampled(planes(picture), to_picture, _LOOK_PX), _CELL_PX)
 
 
-@kernel
-def _largest_change(cells: Array, before: Array) -> int:
-    return np.abs(cells.astype(np.int32) - before).max()
+def _largest_change(cells: Array, before: Array) -> float:
+    return float(cv2.norm(cells, before, cv2.NORM_INF))
 
 
 @kernel
 def _contrast(cells: Array) -> float:
     """A shadow over half the face adds spread between its columns or its rows, and none to its features."""
-    within_rows = within_columns = 0.0
-    for n in range(len(cells)):
-        within_rows += cells[n].var()
-        within_columns += cells[:, n].var()
-    return min(cells.std(), 1.7 * np.sqrt(min(within_rows, within_columns) / len(cells)))
+    side = len(cells)
+    total = squares = row_means = column_means = 0.0
+    for n in range(side):
+        row = column = 0.0
+        for k in range(side):
+            row, column, squares = row + cells[n, k], column + cells[k, n], squares + float(cells[n, k]) ** 2
+        total += row
+        row_means, column_means = row_means + row * row / side, column_means + column * column / side
+    whole = math.sqrt(max(squares - (total / side) ** 2, 0.0)) / side
+    within = math.sqrt(max(squares - max(row_means, column_means), 0.0)) / side
+    # In even light the whole is 1.15 to 1.7 times as much. Past that, it gives way to the least of those.
+    return min(whole, max(3.4 * within - whole, 1.15 * within))
 
 
 class FaceMonitor:
@@ -181,11 +191,9 @@ class FaceMonitor:
         return None
 
 
-@kernel
 def _moved_eyes(shape: Array, before: Array) -> float:
     """How far the landmarks' centre has moved, in distances between the eyes."""
-    across, down = shape[:, 0].mean() - before[:, 0].mean(), shape[:, 1].mean() - before[:, 1].mean()
-    return float(np.hypot(across, down) / np.hypot(shape[0, 0] - shape[1, 0], shape[0, 1] - shape[1, 1])) + 1e-9
+    return math.dist(centre_of(shape), centre_of(before)) / math.dist(*shape[EYES].tolist()) + 1e-9
 
 
 @kernel

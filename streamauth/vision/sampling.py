@@ -53,4 +53,8 @@ def cell_means(view: Array, cell_px: int) -> Array:
 
 @kernel
 def mean_level(view: Array) -> float:
-    return view.sum() / view.size
+    total = 0
+    for row in range(view.shape[0]):
+        for column in range(view.shape[1]):
+            total += view[row, column]
+    return total / view.size

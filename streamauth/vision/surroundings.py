@@ -4,6 +4,7 @@ import numpy as np
 
 from streamauth.core.arrays import Array
 from streamauth.core.jit import kernel
+from streamauth.vision.geometry import centre_of
 from streamauth.vision.sampling import planes
 
 _POINTS = 48
@@ -32,13 +33,16 @@ def _changed_share(
 ) -> float:
     """The largest share of changed points in any square of that width. It fills `latest`."""
     down_px, across_px = picture.shape[0] / _POINTS, picture.shape[1] / _POINTS
-    centre_x, centre_y = shape[:, 0].mean(), shape[:, 1].mean()
+    centre_x, centre_y = centre_of(shape)
     sums = np.zeros((_POINTS + 1, _POINTS + 1), np.int32)
     for r in range(_POINTS):
         y = int((r + 0.5) * down_px)
         for c in range(_POINTS):
             x = int((c + 0.5) * across_px)
-            level = latest[r, c] = picture[y, x].mean()
+            level = 0.0
+            for channel in range(picture.shape[2]):
+                level += picture[y, x, channel] / picture.shape[2]
+            latest[r, c] = level
             is_own = abs(x - centre_x) < 0.55 * width_px and abs(y - centre_y) < 0.7 * width_px
             limit = max(_CHANGED_SHARE * max(level, accepted[r, c]), _LEAST_CHANGE)
             is_changed = not is_own and abs(level - accepted[r, c]) > limit
