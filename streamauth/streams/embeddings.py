@@ -23,12 +23,12 @@ def sphere_mixture(vectors: Array, weights: Array, components: int = 6) -> Array
 def sphere_scorer(means: Array, offsets: Array | float = 0.0, cohort: Array | None = None) -> Scorer:
     """Equation 1 for mixtures (people, k, d) of unit vectors with one shared variance: the best cosine."""
     people, components, size = means.shape
-    own = Layer(with_bias(means.reshape(-1, size), np.ravel(offsets)))
+    own = Layer(with_bias(means.swapaxes(0, 1).reshape(-1, size), np.ravel(np.transpose(offsets))))
     others = Layer(with_bias(np.empty((0, size)) if cohort is None else cohort))
 
     def score(features: Array) -> Array:
         features = np.ascontiguousarray(features, np.float32)
-        best = own(features).reshape(len(features), people, components).max(2)
+        best = own(features).reshape(len(features), components, people).max(1)
         return np.concatenate((best, others(features)), axis=1)
 
     return Scorer(score, cohort=len(others.weights))

@@ -94,8 +94,8 @@ class Voice(Stream):
         return self._templates(lambda space: space.cohort)
 
     def invent(self, like: Arrays, count: int, rng: np.random.Generator) -> Iterator[Arrays]:
-        for start in range(0, count, 250):
-            mixes = rng.standard_normal((min(count - start, 250), len(self._coarse.cohort)), np.float32)
+        for start in range(0, count, 50):
+            mixes = rng.standard_normal((min(count - start, 50), len(self._coarse.cohort)), np.float32)
             made = self._templates(lambda space, mixes=mixes: mixes @ space.cohort)  # type: ignore[misc]
             yield from (like | {key: rows[n : n + 1] for key, rows in made.items()} for n in range(len(mixes)))
 
@@ -103,13 +103,13 @@ class Voice(Stream):
         everyone = {key: np.concatenate([each[key] for each in (*templates, self._cohort)]) for key in self._cohort}
         scorers = [s.scorer(everyone[s.name], everyone[f"{s.name}_scale"] * _SHARES[s.name]) for s in self._spaces]
         edges = np.cumsum([0, *(space.width for space in self._spaces)]).tolist()
-        places = Layer(with_bias(np.concatenate([template["places"] for template in templates])))
+        places = Layer(with_bias(np.stack([template["places"] for template in templates], 1).reshape(-1, SIZE)))
 
         def score(features: Array) -> Array:
             coarse, fine, embedding = (part(features[:, edges[n] : edges[n + 1]]) for n, part in enumerate(scorers))
-            alike = places(features[:, -SIZE:].copy()).reshape(len(features), -1, _PLACES).max(2, initial=0)
+            alike = places(features[:, -SIZE:].copy()).reshape(len(features), _PLACES, -1).max(1, initial=0)
             scores = coarse + fine + embedding
-            scores[:, : len(templates)] -= _SAME_PLACE * alike
+            scores[:, : alike.shape[1]] -= _SAME_PLACE * alike
             return scores
 
         return Scorer(score, cohort=len(self._coarse.cohort))

@@ -192,7 +192,8 @@ def faults(site):
         camera = FakeCamera(film("visit"))
         with closing(run(live_source(camera), site.engine(A))) as readings:
             next(reading for reading in readings if reading.accepted)
-            camera.state, microphone.is_plugged, started = state, state != "no microphone", time.perf_counter()
+            camera.state, started = state, time.perf_counter()
+            microphone.plugged = ["USB Microphone"] * (state != "no microphone")
             next(reading for reading in readings if reading.scene.fault)
             show("faults", state=state, seconds=time.perf_counter() - started)
             camera.state = "working"
