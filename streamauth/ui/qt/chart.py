@@ -143,7 +143,7 @@ class Chart(pg.PlotWidget):
 
     def set_scale(self, scale: Scale) -> None:
         self._scale = scale
-        self.setYRange(*scale.height([scale.low, scale.high]), padding=0.04 if scale.knee else 0.15)
+        self.setYRange(*scale.height([scale.low, scale.high]), padding=0.04 if scale.low < 0 else 0.15)
         self.getAxis("left").setTicks([[(float(scale.height(tick)), f"{tick:g}") for tick in scale.ticks]])
 
     def restyle(self, look: Look) -> None:

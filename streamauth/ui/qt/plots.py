@@ -15,7 +15,7 @@ from streamauth.ui.watching import CONSTANT_RULE, Watched
 
 _SCORES, _EVIDENCE = Scale(-20, 60, (-10, 0, 10, 20, 40), 20), Scale(-15, 40, (-10, 0, 10, 30), 8)
 _SMALL_SCORES, _SMALL_EVIDENCE = Scale(-15, 40, (-10, -3, 0, 3, 10), 2), Scale(-12, 20, (-5, 0, 5), 2)
-_SHARE, _DEVIATION = Scale(0, 1, (0, 1)), Scale(0, 3, (0, 3))
+_SHARE, _DEVIATION = Scale(0, 1, (0, 1)), Scale(0, 10, (0, 10), 1)
 _DRAWN_HZ = 15
 _LIVE_TICKS = [(-10, "10 s ago"), (-5, "5 s ago"), (-0.6, "now")]
 
