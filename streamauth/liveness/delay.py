@@ -7,9 +7,8 @@ import numpy as np
 from streamauth.audio.spectrum import HOP_S
 from streamauth.core.arrays import RATE_HZ, Array
 from streamauth.core.assets import model
-from streamauth.liveness.acoustics import STEP_S, log_posteriors, spectra_of
-from streamauth.liveness.dictionary import STATES
-from streamauth.liveness.lips import Speech, agreement, paired
+from streamauth.liveness.acoustics import STEP_S
+from streamauth.liveness.lips import agreement, free_speech, paired
 from streamauth.liveness.mouth_motion import MouthTrack
 from streamauth.streams.sample import Sample
 from streamauth.vision.face import MOUTH
@@ -53,11 +52,7 @@ def delay_in(sample: Sample) -> float | None:
     times_s, track = (places + np.percentile(np.diff(places), 25)) * HOP_S, MouthTrack()
     for time_s, mouth in zip(times_s, sample.mouths[firsts], strict=True):
         track.add(time_s, mouth, MOUTH.pose, _USUAL_MIDDLE)
-    spectra = spectra_of(sample.speech[: round(times_s[-1] * RATE_HZ)])
-    states = np.exp(log_posteriors(spectra, model("acoustics")))
-    phones = np.add.reduceat(states, [0, *range(1, states.shape[1], STATES)], axis=1)
-    if (phones[:, 0] < 0.5).sum() * STEP_S < 1:
+    if (speech := free_speech(sample.speech[: round(times_s[-1] * RATE_HZ)])).spoken_s < 1:
         return None
-    speech = Speech(np.arange(len(phones)) * STEP_S, phones, spectra)
     agreements = agreement(paired(track, speech), model("lips"), DELAYS_S)
     return float(DELAYS_S[agreements.argmax()]) if agreements.max() >= _LEAST_LEARNED else None

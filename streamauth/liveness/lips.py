@@ -6,8 +6,9 @@ import numpy as np
 
 from streamauth.audio.spectrum import mel_power
 from streamauth.core.arrays import Array, Arrays
-from streamauth.liveness.acoustics import BANDS, STEP_S, STRIDE
-from streamauth.liveness.dictionary import PHONES
+from streamauth.core.assets import model
+from streamauth.liveness.acoustics import BANDS, STEP_S, STRIDE, log_posteriors, spectra_of
+from streamauth.liveness.dictionary import PHONES, STATES
 from streamauth.liveness.mouth_motion import DOWN, LOWER_LIP, MouthTrack, band_passed, smoothed
 
 LEAST_AGREEMENT = 0.45
@@ -47,6 +48,18 @@ class Speech(NamedTuple):
         spoken_s = self.times_s[self.phones[:, 0] < 0.5]
         return float(spoken_s[0]), float(spoken_s[-1]) + STEP_S
 
+    @property
+    def spoken_s(self) -> float:
+        """How long it lasts, without its pauses."""
+        return STEP_S * int((self.phones[:, 0] < 0.5).sum())
+
+
+def free_speech(sound: Array) -> Speech:
+    """Of words that are not known, timed from the start of the sound."""
+    states = np.exp(log_posteriors(spectra := spectra_of(sound), model("acoustics")))
+    phones = np.add.reduceat(states, [0, *range(1, states.shape[1], STATES)], axis=1)
+    return Speech(np.arange(len(phones)) * STEP_S, phones, spectra)
+
 
 def _shapes(speech: Speech, times_s: Array) -> Array:
     """The shapes of the phones and the loudness in four bands: at each time, and a little before and after it."""
@@ -63,7 +76,6 @@ class Pairing(NamedTuple):
     shapes: Array
     """Over the speech alone."""
     spoken_s: float
-    """How long that lasts, without its pauses."""
 
     def steps(self, delays_s: Array) -> Array:
         """(delays, times): where the speech lies among the positions, if the picture lags it by so much."""
@@ -80,23 +92,22 @@ class Pairing(NamedTuple):
 def paired(track: MouthTrack, speech: Speech) -> Pairing:
     start_s, end_s = speech.span_s
     times_s = np.arange(start_s - 0.2 - _MARGIN * STEP_S, end_s + 0.1 + _MARGIN * STEP_S, STEP_S)
-    spoken_s = STEP_S * int((speech.phones[:, 0] < 0.5).sum())
-    return Pairing(track.positions(times_s), _shapes(speech, times_s)[_MARGIN:-_MARGIN], spoken_s)
+    return Pairing(track.positions(times_s), _shapes(speech, times_s)[_MARGIN:-_MARGIN], speech.spoken_s)
 
 
-def agreement(pairing: Pairing, model: Arrays, delays_s: Array) -> Array:
+def agreement(pairing: Pairing, fitted: Arrays, delays_s: Array) -> Array:
     """Per delay of the picture, the mean of the canonical correlations in Fisher's units.
 
     The worse half of the speech counts extra, since dubbed video of a similar sentence fits in part. Chance agrees
     less with longer speech, so that is scaled up.
     """
     steps = pairing.steps(delays_s)
-    seen, wanted = (pairing.features @ model["mouth"])[steps], pairing.shapes @ model["shapes"]
+    seen, wanted = (pairing.features @ fitted["mouth"])[steps], pairing.shapes @ fitted["shapes"]
 
     def within(part: slice) -> Array:
         x, y = seen[:, part], wanted[part]
         correlations = (x * y).sum(1) / (np.linalg.norm(x, axis=1) * np.linalg.norm(y, axis=0) + 1e-9)
-        return np.arctanh(correlations.clip(-0.95, 0.95)) @ model["weights"]
+        return np.arctanh(correlations.clip(-0.95, 0.95)) @ fitted["weights"]
 
     half = len(wanted) // 2
     mixed = 0.7 * within(slice(None)) + 0.3 * np.minimum(within(slice(half)), within(slice(half, None)))

@@ -1,6 +1,6 @@
 """Measures the words check, the lip check and the check of the whole face. The figures are in docs/liveness.md.
 
-python tests/measurements/liveness.py DATA [words] [lips] [photos]
+python tests/measurements/liveness.py DATA [words] [lips] [lectures] [photos]
 """
 
 import csv
@@ -12,15 +12,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 from streamauth_assets.training.clips import Clip, mouth_opening
-from streamauth_assets.training.lips import GRID_SLOTS, fit_lips, sentence, talks
+from streamauth_assets.training.lips import GRID_SLOTS, fit_lips, sentence, talks, utterance_of
 
 from streamauth import Authenticator
 from streamauth.capture.recording import Recording, read_sound
+from streamauth.core.assets import model
 from streamauth.core.process import use_one_core
 from streamauth.core.settings import DIGITS
 from streamauth.liveness.acoustics import spectra_of
 from streamauth.liveness.delay import DELAYS_S, Delay
-from streamauth.liveness.lips import LEAST_AGREEMENT, agreement, paired
+from streamauth.liveness.lips import LEAST_AGREEMENT, agreement, free_speech, paired
 from streamauth.liveness.whole_face import jaw_follows
 from streamauth.liveness.words import WordChecker
 from streamauth.verification.claims import prompted
@@ -82,6 +83,18 @@ def lips(data, rows, rng):
                 show(f"lips, {label}, {kind}, delay {known}", passed)
 
 
+def lectures(data, rows, rng):
+    """Free speech from a stage, with the phones that the network hears and no known delay."""
+    clips = [(utterance_of(Recording(path)), free_speech(read_sound(path))) for path in (data / "lectures").iterdir()]
+    clips = [(seen, heard) for seen, heard in clips if seen.mouth.times_s]
+
+    def agrees(seen, heard):
+        return Delay().search(agreement(paired(seen.mouth, heard), model("lips"), DELAYS_S))[0] >= LEAST_AGREEMENT
+
+    show("lectures, own", (agrees(*clip) for clip in clips))
+    show("lectures, dubbed", (agrees(a[0], b[1]) for a in clips for b in clips if a is not b))
+
+
 def video(path):
     pictures = [picture.pixels for picture in Recording(path).pictures()]
     return lambda time_s: pictures[min(round(time_s * 25), len(pictures) - 1)]
@@ -134,6 +147,6 @@ if __name__ == "__main__":
     use_one_core()
     with Path(sys.argv[1], "talking.csv").open() as manifest:
         table = list(csv.DictReader(manifest))
-    for part in (words, lips, photos):
+    for part in (words, lips, lectures, photos):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part(Path(sys.argv[1]), table, np.random.default_rng(7))
