@@ -29,7 +29,7 @@ class Challenge:
     def __init__(self, engine: Engine, checker: WordChecker, words: Sequence[str], delay: Delay) -> None:
         self._engine, self._checker, self._words, self._delay = engine, checker, words, delay
         engine.frontend.in_blocks = False  # A recording may end with the last word.
-        self._utterance, self._due_s, self._heard_until_s = Utterance(), math.inf, -math.inf
+        self._utterance, self._due_s, self._heard_s = Utterance(), math.inf, -math.inf
         self.result: Result | None = None
         self.signs: Signs | None = None
         self.hearings = 0
@@ -56,28 +56,27 @@ class Challenge:
         return self.result
 
     def conclude(self) -> Result:
-        if self.result is None and self._utterance.speech_s >= self._least_s / 2:  # Noise hides some of it.
+        if self.result is None and self.has_heard_speech:
             self._hear(math.inf)
         return self._end(Reason.WRONG_WORDS if self.has_heard_speech else None) if self.result is None else self.result
 
     def _listen(self, now_s: float) -> None:
-        """In a pause, and every so often where others' talk leaves none."""
-        utterance = self._utterance
-        quiet_s, is_new = now_s - utterance.last_speech_s, utterance.last_speech_s > self._heard_until_s
-        if utterance.speech_s < self._least_s:
-            return
-        if is_new:
-            self._due_s = min(self._due_s, now_s if quiet_s >= PAUSE_S else now_s + _HEAR_EVERY_S)
-        if now_s >= self._due_s:
-            self._due_s, self._heard_until_s = math.inf, utterance.last_speech_s
-            self._hear(now_s)
-        elif quiet_s > _FINISHED_S and utterance.own_speech_s(self._delay.seconds) >= self._least_s:
-            self._end(Reason.WRONG_WORDS)
+        """In each pause, and every so often besides: others' talk leaves no pause, and a faint voice is all pause."""
+        utterance, quiet_s = self._utterance, now_s - self._utterance.last_speech_s
+        if quiet_s > _FINISHED_S:
+            if self.hearings and utterance.own_speech_s(self._delay.seconds) >= self._least_s:
+                self.conclude()
+        elif self.has_heard_speech:
+            is_new_pause = quiet_s >= PAUSE_S and utterance.last_speech_s > self._heard_s - PAUSE_S
+            self._due_s = min(self._due_s, now_s if is_new_pause else now_s + _HEAR_EVERY_S)
+            if now_s >= self._due_s:
+                self._due_s, self._heard_s = math.inf, now_s
+                self._hear(now_s)
 
     def _hear(self, now_s: float) -> None:
         heard = self._utterance.heard(self._checker, self._words, self._delay.seconds)
-        # Talk nearby is no attempt by someone whose lips are still.
-        self.hearings += heard is not None or self._utterance.own_speech_s(self._delay.seconds) > _LEAST_WORD_S
+        # A cough is no attempt, and nor is talk nearby while the lips are still.
+        self.hearings += heard is not None or self._utterance.own_speech_s(self._delay.seconds) > self._least_s / 2
         if heard is None:
             return
         if now_s < heard.until_s + PAUSE_S:

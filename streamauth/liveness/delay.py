@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from streamauth.audio.spectrum import HOP_S
+from streamauth.audio.spectrum import HOP_S, WINDOW
 from streamauth.core.arrays import RATE_HZ, Array
 from streamauth.core.assets import model
 from streamauth.liveness.acoustics import STEP_S
@@ -48,8 +48,8 @@ def delay_in(sample: Sample) -> float | None:
     places, firsts = places[:_MOST_MOUTHS], firsts[:_MOST_MOUTHS]
     if len(places) < _LEAST_MOUTHS:
         return None
-    # A mouth's place counts the sound up to the frame before its own.
-    times_s, track = (places + np.percentile(np.diff(places), 25)) * HOP_S, MouthTrack()
+    # A mouth's place counts the sound up to the frame before its own, less the half window that was not analysed yet.
+    times_s, track = (places + np.percentile(np.diff(places), 25)) * HOP_S + WINDOW / 2 / RATE_HZ, MouthTrack()
     for time_s, mouth in zip(times_s, sample.mouths[firsts], strict=True):
         track.add(time_s, mouth, MOUTH.pose, _USUAL_MIDDLE)
     if (speech := free_speech(sample.speech[: round(times_s[-1] * RATE_HZ)])).spoken_s < 1:

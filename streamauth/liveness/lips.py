@@ -11,7 +11,7 @@ from streamauth.liveness.acoustics import BANDS, STEP_S, STRIDE, log_posteriors,
 from streamauth.liveness.dictionary import PHONES, STATES
 from streamauth.liveness.mouth_motion import DOWN, LOWER_LIP, MouthTrack, band_passed, smoothed
 
-LEAST_AGREEMENT = 0.45
+LEAST_AGREEMENT = 0.44
 LEAST_MOTION_PX = 0.12
 """What is left of a moving photo is less, but could correlate by chance once it is scaled up."""
 _SHAPES = (
@@ -112,7 +112,7 @@ def agreement(pairing: Pairing, fitted: Arrays, delays_s: Array) -> Array:
     half = len(wanted) // 2
     mixed = 0.7 * within(slice(None)) + 0.3 * np.minimum(within(slice(half)), within(slice(half, None)))
     has_moved = pairing.positions[LOWER_LIP].mean((1, 2))[steps].std(1) >= LEAST_MOTION_PX
-    return mixed * min(pairing.spoken_s / _USUAL_S, 2.5) ** 0.35 * has_moved
+    return mixed * min(pairing.spoken_s / _USUAL_S, 2.25) ** 0.5 * has_moved
 
 
 def lips_moving(track: MouthTrack, times_s: Array) -> Array:

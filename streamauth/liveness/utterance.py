@@ -17,7 +17,8 @@ from streamauth.liveness.words import WordChecker
 from streamauth.streams.moment import Moment
 from streamauth.vision.geometry import MOUTH_CORNERS, UPPER_LIP, inverse, moved, pose_of
 
-_CONTEXT_FRAMES, _MOST_FRAMES = 60, 2500
+_RECENT = slice(-2500, None)
+"""The frames that are listened to. The speech detector misses too much of a faint voice to choose among them."""
 _SHORTEST_FRAME_S = 0.025
 _OTHERS_FRAMES, _MUFFLED = 30, 1e-4
 
@@ -58,11 +59,6 @@ class Utterance:
             self.mouth.add(moment.time_s, scene.picture.pixels, pose, middle)
             self.eyes.add(moment.time_s, scene.picture.pixels, pose)
 
-    def _frames(self) -> slice:
-        """From a little before the first speech to a little after the last."""
-        stop = min(self._spoken[-1] + _CONTEXT_FRAMES, len(self._spectra))
-        return slice(max(self._spoken[0] - _CONTEXT_FRAMES, stop - _MOST_FRAMES, 0), stop)
-
     def _is_own(self, delay_s: float) -> Array:
         """For every frame so far, whether the lips moved."""
         if not self.mouth.times_s:
@@ -75,16 +71,16 @@ class Utterance:
 
     def _versions(self, delay_s: float) -> Iterator[Array]:
         """The spectra as they are. Then, if others spoke while the lips were at rest, without that."""
-        yield (spectra := np.array(self._spectra[self._frames()]))
+        yield (spectra := np.array(self._spectra[_RECENT]))
         is_own = self._is_own(delay_s)
         if min(is_own[self._spoken].sum(), (~is_own[self._spoken]).sum()) >= _OTHERS_FRAMES:
-            yield spectra * np.where(is_own[self._frames(), None], 1, _MUFFLED).astype(np.float32)
+            yield spectra * np.where(is_own[_RECENT, None], 1, _MUFFLED).astype(np.float32)
 
     def heard(self, checker: WordChecker, words: Sequence[str], delay_s: float) -> Heard | None:
         """None unless these words were said."""
         for spectra in self._versions(delay_s) if len(self._spoken) > STRIDE else ():
             if (hearing := checker.hear(checker.scores(spectra), words)) and hearing.is_right:
-                times_s = np.array(self._times_s[self._frames()][::STRIDE])
+                times_s = np.array(self._times_s[_RECENT][::STRIDE])
                 return Heard(Speech(times_s, hearing.phones, spectra), float(times_s[hearing.last_step]))
         return None
 

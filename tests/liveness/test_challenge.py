@@ -79,8 +79,13 @@ def test_it_ends_soon_after_the_phrase_even_if_others_talk_on(door, talk_s):
     result = at.run()
     assert (result.person, result.liveness_checked, at.challenge.signs, at.matched_at) == ("Ada", True, ALIVE, [3])
     assert at.judged_s == [pytest.approx(3 + PAUSE_S + 0.06, abs=0.06)]
-    assert at.challenge.hearings == len(at.heard_s) <= 3
+    assert at.challenge.hearings == len(at.heard_s) <= 4
     assert at.frontend.in_blocks is False
+
+
+def test_a_faint_voice_is_heard_though_little_of_it_counts_as_speech(door):
+    at = door(talk_s=(1, 1.375))
+    assert (at.run().accepted, at.judged_s[0] < 4.5) == (True, True)
 
 
 def test_a_recording_may_end_with_the_last_word(door):
@@ -101,7 +106,7 @@ def test_wrong_words_end_it_early_only_if_they_were_this_person_s(door, is_own, 
     at = door(phrase_s=99, is_own=is_own)
     result = at.run()
     assert (result.accepted, result.reason, result.seconds, at.judged_s) == (False, Reason.WRONG_WORDS, seconds, [])
-    assert (len(at.heard_s) <= 3, at.challenge.hearings > 0) == (True, is_own)
+    assert (len(at.heard_s) <= 6, at.challenge.hearings > 0) == (True, is_own)
 
 
 def test_the_right_words_count_as_an_attempt_whoever_said_them(door):
@@ -116,7 +121,8 @@ def test_the_right_words_count_as_an_attempt_whoever_said_them(door):
 def test_nobody_passes_without_the_words(door, talk_s, reason, hearings):
     at = door(talk_s=talk_s, phrase_s=99)
     result = at.run()
-    assert (result.accepted, result.reason, result.seconds, at.challenge.hearings) == (False, reason, 9.875, hearings)
+    assert (result.accepted, result.reason, result.seconds) == (False, reason, 9.875)
+    assert bool(at.challenge.hearings) == hearings
 
 
 @pytest.mark.parametrize(

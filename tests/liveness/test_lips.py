@@ -58,7 +58,7 @@ def test_longer_speech_counts_for_more_and_longer_pauses_do_not():
     assert paired(still, speech_of("five _ _ _ one")).spoken_s == paired(still, speech_of("five one")).spoken_s == 0.72
     pairing = paired(track_of(openings_of(SPEECH)), SPEECH)
     short, long, endless = (agreement(pairing._replace(spoken_s=s), MODEL, DELAYS_S).max() for s in (1, 3, 99))
-    assert short < long < endless < 1.7 * short
+    assert short < long < endless < 2 * short
 
 
 def test_the_lips_tell_when_the_person_speaks():

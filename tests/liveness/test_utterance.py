@@ -27,20 +27,16 @@ def offered(monkeypatch, talk_s, lips_s, right_at=None, length_s=10):
     return versions, utterance.heard(SimpleNamespace(scores=np.copy, hear=hear), ["word"], 0.1), utterance
 
 
-def test_the_sound_around_the_speech_is_timed_on_the_source_s_clock(monkeypatch):
+def test_the_sound_is_timed_on_the_source_s_clock(monkeypatch):
     (version,), heard, utterance = offered(monkeypatch, (2, 4), (2, 4), right_at=1)
-    assert (len(version), utterance.speech_s, utterance.last_speech_s) == (319, 2, pytest.approx(103.99))
-    assert (heard.speech.times_s[0], heard.until_s) == pytest.approx((101.4, 102.4))
+    assert (len(version), utterance.speech_s, utterance.last_speech_s) == (1000, 2, pytest.approx(103.99))
+    assert (heard.speech.times_s[0], heard.until_s) == pytest.approx((100, 101))
 
 
 @pytest.mark.parametrize("right_at", [2, None])
 def test_talk_while_the_lips_are_still_is_muffled_for_a_second_try(monkeypatch, right_at):
     (whole, own), heard, utterance = offered(monkeypatch, (1, 2, 3, 5), (3, 5), right_at)
-    assert (whole.min(), own[:260].max() < 0.01, own[260:].min(where=np.arange(len(own) - 260) < 200, initial=1)) == (
-        1,
-        True,
-        1,
-    )
+    assert (whole.min(), own[:300].max() < 0.01, own[300:500].min()) == (1, True, 1)
     assert (heard is None, utterance.own_speech_s(0.1)) == (right_at is None, 2)
 
 
