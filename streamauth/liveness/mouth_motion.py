@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from streamauth.core.arrays import Array
-from streamauth.vision.geometry import Framing, grey
+from streamauth.vision.geometry import Framing
 
 LOWER_FACE = Framing(88, 40.0, -12.0)
 ROWS = np.array([-8, -4, -1, 2, 5, 8, 12, 17, 23, 30])
@@ -29,7 +29,7 @@ def band_passed(rows: Array) -> Array:
 
 def log_tones(view: Array) -> Array:
     """In these, a shadow is an offset and leaves the contrast as it is."""
-    return np.log(grey(view).astype(np.float32) + 12)
+    return np.log(view.astype(np.float32) + 12)
 
 
 class MouthTrack:
@@ -40,7 +40,7 @@ class MouthTrack:
         self._middle = np.zeros(2)
 
     def add(self, time_s: float, picture: Array, pose: Array, middle: Array) -> None:
-        """`middle` is where the mouth is, in face units."""
+        """`picture` is grey, and `middle` is where the mouth is, in face units."""
         self.times_s.append(time_s)
         self._middle += (middle - self._middle) / min(len(self.times_s), 50)
         if self._previous is not None:
