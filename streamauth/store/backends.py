@@ -88,7 +88,7 @@ class SQLite:
     def compact(self) -> None:
         """Give back the room that a migration took. If that cannot be done now, the store works all the same."""
         with suppress(sqlite3.Error), closing(self._connect()) as connection:
-            connection.execute("VACUUM")
+            connection.executescript("PRAGMA cache_size=-2000; VACUUM")
 
     def explain(self, error: BaseException | None) -> str:
         return _ADVICE.get(getattr(error, "sqlite_errorname", ""), f"cannot be used: {error}")

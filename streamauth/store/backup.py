@@ -4,7 +4,7 @@ import logging
 import unicodedata
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,6 @@ from streamauth.store.turns import Progress, in_turns
 
 LEAST_PASSPHRASE = 12
 _AT_ONCE = 16
-Turn = Callable[[], AbstractContextManager[Transaction]]
 
 
 def export_people(
@@ -83,15 +82,20 @@ def import_people(
     Samples and templates go in first, under ids that nobody has. One short transaction then gives them to their owners.
     """
     with read_archive(path, passphrase) as archive:
-        job, taken = _Import(database, audit, archive, overwrite, progress), set[str]()
+        job, taken = _Import(audit, archive, overwrite, progress), set[str]()
         with suppress(StoreError):  # A lost store may be made again, and any other trouble shows below.
             taken = database.read(stored_names, set())
         if not taken:  # Nobody can be waiting, and a store that was lost stays so if this fails.
             with database.transaction(write=True, may_create=True) as only:
-                return job.run(lambda: nullcontext(only), taken)
+                for step in job.steps(taken):
+                    while step(only):
+                        pass
+            return job.count
         turn = partial(database.transaction, write=True)
         try:
-            return job.run(turn, taken)
+            for step in job.steps(taken):
+                in_turns(database, turn, step)
+            return job.count
         finally:
             with suppress(StoreError):  # Then the next import does it.
                 in_turns(database, turn, partial(_sweep, unclaimed.c.job == job.id))
@@ -104,21 +108,20 @@ def _sweep(which: ColumnElement[bool], transaction: Transaction) -> bool:
 
 
 class _Import:
-    def __init__(
-        self, database: Database, audit: Audit, archive: Archive, overwrite: bool, progress: Progress | None
-    ) -> None:
-        self._database, self._audit, self._archive = database, audit, archive
+    def __init__(self, audit: Audit, archive: Archive, overwrite: bool, progress: Progress | None) -> None:
+        self._audit, self._archive = audit, archive
         self._overwrite, self._progress, self.id = overwrite, progress, uuid.uuid4().hex
         self._held: dict[str, Credential] = {}
         self._rows: list[dict[str, Any]] = []
         self._cipher: Cipher | None = None
 
-    def run(self, turn: Turn, taken: set[str]) -> int:
-        in_turns(self._database, turn, partial(_sweep, unclaimed.c.job != self.id))  # What a killed import left.
-        in_turns(self._database, turn, partial(self._stage, taken))
-        with turn() as transaction:
-            self._publish(transaction)
+    @property
+    def count(self) -> int:
         return len(self._held)
+
+    def steps(self, taken: set[str]) -> list[Callable[[Transaction], bool]]:
+        """Each is called until it returns False. The first clears away what a killed import left."""
+        return [partial(_sweep, unclaimed.c.job != self.id), partial(self._stage, taken), self._publish]
 
     def _check_free(self, names: set[str], taken: set[str]) -> None:
         if (both := names & taken) and not self._overwrite:
@@ -137,7 +140,7 @@ class _Import:
             self._progress("Importing", len(self._held), self._archive.expected)
         return True
 
-    def _publish(self, transaction: Transaction) -> None:
+    def _publish(self, transaction: Transaction) -> bool:
         connection, names, taken = transaction.connection, set(self._held), stored_names(transaction)
         staged = connection.scalar(select(func.count()).where(unclaimed.c.job == self.id))
         if staged != len(self._rows) or transaction.cipher != self._cipher:
@@ -153,3 +156,4 @@ class _Import:
         transaction.insert(people, self._rows)
         write_credentials(transaction, self._held)
         self._audit.add_each(transaction, "import", self._held)
+        return False

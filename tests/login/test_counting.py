@@ -114,6 +114,7 @@ def test_a_wait_turns_an_attempt_away_before_any_phrase_and_is_an_event(door):
     for _ in range(5):
         door.look("Ada")
     assert [event["event"] for event in door.events] == ["refusal"] * 5 + ["lockout"]
+    assert (door.events[0]["claimed"], door.events[0]["counted"]) == ("Ada", True)
     assert door.events[-1] == {"event": "lockout", "of": "look", "person": "Ada", "wait_s": 30}
     assert (door.look("Ada", "Ada").wait_s, len(door.shown)) == (30, 5)
     assert logged(door.site)[-1][4:7] == ("Ada", "wait", "locked")
@@ -146,6 +147,7 @@ def test_a_number_that_nobody_has_lets_nobody_in_and_waits_like_any_other(door):
         assert not door.look(by_number(door.site.store, "9"), "Ada")
         door.site.store.counters.unlock_kiosk("lobby")
     assert door.look(by_number(door.site.store, "09")).wait_s == 30
+    assert door.look(by_number(door.site.store, "7"), reason=Reason.WRONG_WORDS).reason is Reason.WRONG_WORDS
     assert not door.look(by_number(door.site.store, "8")).wait_s
 
 
@@ -213,7 +215,8 @@ def test_made_up_names_are_forgotten_in_time_and_looks_are_not(door, clock):
 
 def test_unlocking_clears_that_persons_counts_and_no_namesakes(door):
     set_pin(door.site.store, "Ada", PIN)
-    door.login.with_pin("Ada", "000000")
+    set_number(door.site, "Ada", "7")
+    door.login.with_pin("7", "000000", at_keypad=True)
     for kind, name in (("look", "Ada"), ("look", "Bob"), ("kiosk", "Ada")):
         fail(door.site, kind, name)
     door.site.store.counters.unlock("Ada")
@@ -252,3 +255,11 @@ def test_a_pins_refusal_is_logged_for_whom_it_reached_and_no_typed_text_is(door)
     assert [entry[3:7] for entry in logged(door.site, outcome="refused")] == [("PIN", *each) for each in expected]
     assert [event["claimed"] for event in door.events] == [person or None for person, *_ in expected]
     assert door.login.with_pin("Ada", PIN).wait_s == 30
+
+
+def test_a_phrase_that_was_tried_and_abandoned_never_comes_again(door, monkeypatch):
+    monkeypatch.setattr(phrases, "FREE_PHRASES", 0)
+    with closing(door.login.steps([], "Ada")) as steps:
+        next(steps), next(steps)
+    door.look("Ada")
+    assert door.shown == ["phrase 0", "phrase 1"]

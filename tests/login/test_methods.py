@@ -61,6 +61,7 @@ def test_a_phrase_admits_nobody_whose_method_is_another_and_does_not_say_so(door
 
 def test_nor_do_turns(door):
     assert door.look(Claim("Bob", "face-turns"), "Bob").reason is Reason.OTHER_METHOD
+    assert without_speech(door.site.store, "ada").is_decoy
     assert not door.look(without_speech(door.site.store, "ada"), "Ada").person
     set_method(door.site, "Ada", "face-turns")
     assert door.look(without_speech(door.site.store, "ada"), "Ada").person == "Ada"
@@ -99,7 +100,7 @@ def test_half_a_login_buys_no_guesses_and_works_once(door):
 
 def test_a_pin_completes_only_the_latest_look(door):
     asked = Terms(needs_pin=True)
-    first, other = door.look("Ada", "Ada", asked), door.look("Bob", "Bob", asked)
+    first, other = door.look(None, "Ada", asked), door.look(None, "Bob", asked)
     assert not door.login.second_factor(first, PIN)
     assert not door.login.second_factor(other, PIN)
     first = door.look("Ada", "Ada", asked)
