@@ -19,6 +19,10 @@ def remove_person(site: Site, name: str) -> None:
 def forget_erased(site: Site) -> None:
     """So that it lingers neither in memory nor in this machine's offline copy."""
     site.drop_galleries()
+    _update_copy(site)
+
+
+def _update_copy(site: Site) -> None:
     try:
         site.store.update_copy(may_create=False)
     except StoreError as error:
@@ -28,7 +32,7 @@ def forget_erased(site: Site) -> None:
 def rename_person(site: Site, old: str, new: str) -> str:
     """Returns the new name as it is stored."""
     rename(site.store.database, site.store.audit, site.known_name(old), new := checked_name(new))
-    forget_erased(site)
+    _update_copy(site)
     return new
 
 

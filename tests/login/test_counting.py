@@ -248,7 +248,7 @@ def test_every_count_and_grant_is_made_in_a_write_that_an_offline_copy_may_take(
 
 def test_a_pins_refusal_is_logged_for_whom_it_reached_and_no_typed_text_is(door):
     set_pin(door.site.store, "Ada", PIN)
-    for name in ["Ada", "ada", "A\0da", *["Ada"] * 2, "Ada", "ada"]:
+    for name in ["Ada", "ada", "A\0d\udc80a", *["Ada"] * 2, "Ada", "ada"]:
         door.login.with_pin(name, "000000")
     ada, nobody = ("Ada", "wrong_pin", "wrong_pin"), ("", "wrong_pin", "wrong_pin")
     expected = [ada, nobody, nobody, ada, ada, ("Ada", "wait", "locked"), ("", "wait", "locked")]
