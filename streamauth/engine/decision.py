@@ -23,7 +23,7 @@ FACE_SUPPORT = 3.3
 VOICE_DOUBT = -0.8
 """Under this a voice is plainly someone else's. Above it, an unsure voice does not veto a sure face."""
 DOUBT_POWER = 2 / 3
-"""With the doubt shrunk by this power of the clarity, no more wrong voices pass in noise than in quiet."""
+"""With the voice's bar shrunk by this power of the clarity, no more wrong voices pass in noise than in quiet."""
 VOICE_HEARD_S, VOICE_HASTE = 2.0, 2.5
 """A voice that has been heard for less than this must give up to so much more."""
 LEAST_FACE_S, LEAST_SPEECH_S = 0.45, 0.6
@@ -71,12 +71,12 @@ class Policy:
         """What the face and the voice must each give, after this much recent speech.
 
         Every voice is unsure at first. One must be heard for long enough to give itself away, or else speak for the
-        person, before it gets the benefit of the doubt. Noise shrinks the evidence against a wrong voice, so it shrinks
-        the doubt that is allowed too, and making noise gains nothing.
+        person, before it gets the benefit of the doubt. Noise shrinks the evidence for and against a voice, so it
+        shrinks this bar too, and making noise gains nothing.
         """
         if not self.match_voice:
             return 0.0, -math.inf
-        return FACE_SUPPORT, VOICE_DOUBT * clarity**DOUBT_POWER + VOICE_HASTE * max(1 - speech_s / VOICE_HEARD_S, 0)
+        return FACE_SUPPORT, (VOICE_DOUBT + VOICE_HASTE * max(1 - speech_s / VOICE_HEARD_S, 0)) * clarity**DOUBT_POWER
 
     def penalty(self, elapsed_s: float) -> float:
         """What the thresholds have risen by. The chances that a longer attempt adds then have a finite sum."""

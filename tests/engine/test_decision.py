@@ -77,6 +77,7 @@ def test_an_obstacle_rules_out_everyone_whatever_their_scores(changes, scene, ex
 def test_noise_shrinks_the_doubt_that_a_voice_is_allowed():
     assert reason(evidence((50, -0.19), clarity=0.125)) is Reason.MATCH
     assert reason(evidence((50, -0.21), clarity=0.125)) is Reason.TOO_NOISY
+    assert Policy().support(1, 0.125) == (3.3, pytest.approx(0.45 / 4))
 
 
 @pytest.mark.parametrize(
