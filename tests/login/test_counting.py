@@ -263,3 +263,24 @@ def test_a_phrase_that_was_tried_and_abandoned_never_comes_again(door, monkeypat
         next(steps), next(steps)
     door.look("Ada")
     assert door.shown == ["phrase 0", "phrase 1"]
+
+
+def test_counts_go_by_the_time_since_the_last_failure_to_the_fraction(door, clock):
+    clock[0] += 5000
+    fail(door.site, name="Ada", times=5)
+    fail(door.site, "kiosk", "lobby", times=2)
+    clock[0] += 29.75
+    assert fail(door.site, name="Ada") == 0.25
+    clock[0] += 120.25
+    door.look(None)
+    assert counts(door)["kiosk", "lobby"] == 2.5
+    door.look(None, "Bob")
+    assert counts(door)["kiosk", "lobby"] == 2.5
+
+
+def test_namesakes_with_one_pin_need_the_exact_name_and_a_right_pin_counts_against_neither(door):
+    for name in ("Zoë", "Zoé"):
+        set_pin(door.site.store, name, PIN)
+    assert door.login.with_pin("Zoë", PIN, at_keypad=True).person == "Zoë"
+    assert counts(door) == {}
+    assert not door.login.with_pin("zoe", PIN, at_keypad=True)
