@@ -22,6 +22,7 @@ _PRIOR_WEIGHT = 0.6
 _OTHER_COST, _INTERRUPTION_COST, _HESITATION_COST, _RESTART_COST, _PHONE_COST = 3.0, 10.0, 6.0, 10.0, 3.0
 MOST_BEHIND_RIVAL = 16.0
 """How far the phrase may fall behind itself with one of the site's words changed for another, or left out."""
+_OMISSION_LEAD = 9.0  # A word that was not said fits cheaply into noise, so leaving it out starts ahead.
 MOST_BEHIND = 1.3
 """How far it may fall behind the best string of any phones, per step."""
 MOST_EXTRA_S = 0.6
@@ -114,8 +115,9 @@ class WordChecker:
     def _with_rival(self, scores: Array, said: list[list[Arc]], asides: list[Arc], place: int, word: str) -> float:
         """The best score with any other of the site's words, or none, in this one's place."""
         kept = [arc for each in said[:place] + said[place + 1 :] for arc in each]
-        rivals = [*_arcs(place, place + 1, self._rivals - _ways(word)), Arc(place, place + 1, [SILENCE])]
-        return best_path(scores, kept + rivals + asides, len(said)).score
+        rivals, omitted = _arcs(place, place + 1, self._rivals - _ways(word)), [Arc(place, place + 1, [SILENCE])]
+        changed, left_out = (best_path(scores, kept + each + asides, len(said)).score for each in (rivals, omitted))
+        return max(changed, left_out + _OMISSION_LEAD)
 
 
 def _breath(is_other: Array, first: int, last: int) -> slice:

@@ -99,6 +99,7 @@ def test_a_recording_may_end_with_the_last_word(door):
 def test_the_face_gets_one_chance(door, signs, reason):
     at = door(talk_s=(1, 9), signs=signs)
     assert (at.run().reason, len(at.judged_s), at.challenge.result.accepted) == (reason, 1, False)
+    assert at.matched_at == [math.inf]  # So the score is that of a refusal.
 
 
 @pytest.mark.parametrize(("is_own", "seconds"), [(True, 6.125), (False, 9.875)])
@@ -132,3 +133,16 @@ def test_nobody_passes_without_the_words(door, talk_s, reason, hearings):
 def test_another_face_starts_afresh_before_speech_and_fails_after_it(door, afresh_s, reason, utterances):
     at = door(afresh_s=afresh_s)
     assert (at.run().reason, at.utterances) == (reason, utterances)
+
+
+def test_the_first_pause_is_listened_in_and_little_else(door):
+    at = door(talk_s=(1, 1.5), phrase_s=1.5)
+    assert (at.run().accepted, at.heard_s) == (True, [2.125])
+
+
+def test_the_rest_of_a_batch_cannot_overturn_a_refusal(door):
+    at = door(afresh_s=1.5)
+    moments = at.frontend.push
+    at.frontend.push = lambda times_s: (moment for time_s in times_s for moment in moments(time_s))
+    assert len(list(at.challenge.push(np.arange(0, 10, 0.125)))) == 13
+    assert at.challenge.conclude().reason is Reason.FACE_CHANGED

@@ -69,6 +69,14 @@ def test_words_outside_the_slots_must_beat_any_sounds():
     assert wrong.behind > MOST_BEHIND
 
 
+def test_oh_is_as_good_as_zero():
+    assert hear("five oh four nine two seven").behind == 0
+
+
+def test_a_missing_word_fails_where_noise_makes_any_word_cheap():
+    assert hear("five zero four _ two seven", margin=3.0).behind_rival > MOST_BEHIND_RIVAL
+
+
 def test_a_sound_too_short_for_the_phrase():
     assert hear("") is None
 
