@@ -67,7 +67,7 @@ class Policy:
         rate = self.false_accept_rate / max(candidates, 1)
         return _normal_bound(rate) if self.match_voice else -math.log(rate)
 
-    def support(self, speech_s: float, clarity: float = 1.0) -> tuple[float, float]:
+    def support(self, speech_s: float, clarity: float) -> tuple[float, float]:
         """What the face and the voice must each give, after this much recent speech.
 
         Every voice is unsure at first. One must be heard for long enough to give itself away, or else speak for the

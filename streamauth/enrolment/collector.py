@@ -70,14 +70,14 @@ class Collector:
         self._sources.append((name, len(self._sound)))
         self.source_has_face = self.source_has_speech = False
         self._troubles: Counter[Reason] = Counter()
-        self._senses = Frontend(np.inf, self._detector)
+        self._frontend = Frontend(np.inf, self._detector)
         self._lead_in: deque[Array] = deque(maxlen=_PAUSE_FRAMES)
         self._levels: deque[tuple[float, float, bool]] = deque(maxlen=100)
         self._quiet_frames, self._portrait_s = _PAUSE_FRAMES, -np.inf
 
     def push(self, batch: Batch) -> Generator[Progress, None, Sample | None]:
         """A guided enrolment ends, with its sample, once there is enough."""
-        for moment, scene in self._senses.push(batch):
+        for moment, scene in self._frontend.push(batch):
             if self._guided and scene.is_afresh:
                 self._clear()
             advice = scene.picture_trouble or self._take_face(moment)

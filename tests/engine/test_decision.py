@@ -107,7 +107,7 @@ def test_the_face_alone_needs_no_sound_and_meets_markovs_bound():
         return reason(evidence((face, 0), speech_s=0), FACE_ONLY, sound_trouble=Reason.NO_SOUND)
 
     assert (alone(math.log(1e4) + 0.01), alone(math.log(1e4) - 0.01)) == (Reason.MATCH, Reason.UNSURE)
-    assert FACE_ONLY.support(0) == (0, -math.inf)
+    assert FACE_ONLY.support(0, 1) == (0, -math.inf)
 
 
 def test_the_best_person_leads_and_must_be_clear_of_any_other_who_passes():
