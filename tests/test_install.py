@@ -59,7 +59,7 @@ def test_from_a_git_url_read_only_with_no_home_portaudio_or_display():
 
 WITHOUT_LINUX = """
 import os, socket, sys, time
-import av, cv2, numba, platformdirs, sqlalchemy
+import av, cv2, cv2_enumerate_cameras, numba, platformdirs, sqlalchemy
 for module, names in ((os, "geteuid getuid fork"), (socket, "AF_UNIX SO_PEERCRED"), (time, "CLOCK_BOOTTIME")):
     for name in names.split():
         delattr(module, name)

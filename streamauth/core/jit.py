@@ -75,6 +75,9 @@ def kernel(function: F) -> F:
     """
     function.__qualname__ += f"_{_stamp(function.__module__):08x}"
     options: dict[str, Any] = {"nogil": True, "fastmath": _FASTMATH, "error_model": "numpy", "no_cfunc_wrapper": True}
+    # Each caller holds its own copy of a callee, and the copies round differently. A call would go to whichever was
+    # loaded first, so scores would depend on what ran before.
+    options["forceinline"] = True
     try:
         return cast(F, njit(cache=True, **options)(function))
     except RuntimeError:

@@ -207,6 +207,7 @@ def explain(whole: Evidence, history: History, policy: Policy) -> Reason:
         return picture or Reason.NO_PICTURE
     if policy.match_voice and whole.speech_s < LEAST_SPEECH_S:
         return sound if sound and is_mostly_unheard else _unheard(history.loud > history.sound.total() / 2)
-    if not history.has_moved and shortfall is Reason.UNSURE and picture in (None, Reason.FROZEN):
+    is_unsure = shortfall in (Reason.UNSURE, Reason.TOO_NOISY)
+    if not history.has_moved and is_unsure and picture in (None, Reason.FROZEN):
         return Reason.FROZEN
-    return picture if picture and is_mostly_unseen and shortfall is Reason.UNSURE else shortfall
+    return picture if picture and is_mostly_unseen and is_unsure else shortfall

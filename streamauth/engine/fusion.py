@@ -54,5 +54,5 @@ class Fusion:
             streams[s] = state.evidence(whole)
         face_s, speech_s = (max((seconds[s] for s in members), default=0.0) for members in self._pool.members)
         modalities = self._pool(streams, tuple(each > 0 for each in seconds))
-        clarity = min((self.states[s].clarity for s in self._pool.members[1]), default=1.0)
+        clarity = min((self.states[s].clarity(whole) for s in self._pool.members[1]), default=1.0)
         return streams, Evidence(modalities, face_s, speech_s, self._is_one_sided, clarity)

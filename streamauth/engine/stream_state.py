@@ -50,6 +50,8 @@ class StreamState:
         self.new: tuple[Frames, Array] | None = None
         """The frames that the latest moment brought, and their scores."""
         self.total_s, self.has_changed = 0.0, True
+        self._graded_sums = np.zeros((2, 2))
+        """Lately and in all: the frames' grades, and their graded quality."""
         self._reset()
 
     def _reset(self) -> None:
@@ -57,7 +59,7 @@ class StreamState:
         self._richness = None if scorer.means is None else Richness(scorer.means, scorer.shares, scorer.variance)
         self._moments, self._observed = np.zeros((2, 4, self._people))
         self._seen_s = self._active_until_s = -math.inf
-        self._recent_s = self._keep = self._mass = self._quality = 0.0
+        self._recent_s = self._keep = self._graded_sums[0] = 0.0
 
     def forget(self) -> None:
         self._reset()
@@ -88,8 +90,8 @@ class StreamState:
             )
             self._recent_s, self.total_s = self._recent_s * keep + length_s, self.total_s + length_s
             graded = [(quality**GRADE_POWER, quality) for quality in frames.quality.tolist()]
-            self._mass = self._mass * keep + sum(grade for grade, _ in graded)
-            self._quality = self._quality * keep + sum(grade * quality for grade, quality in graded)
+            self._graded_sums[0] *= keep
+            self._graded_sums += (sum(grade for grade, _ in graded), sum(grade * quality for grade, quality in graded))
             self._keep, self.has_changed = 1.0, True
         return moment.time_s < self._active_until_s
 
@@ -110,10 +112,10 @@ class StreamState:
         if self.new and self._frames:
             self._observed = self._frames.weigh(shares)
 
-    @property
-    def clarity(self) -> float:
-        """What the recent frames' quality leaves of the evidence that clear ones would give, from 0 to 1."""
-        return math.exp(self._curve[2] * (self._quality / self._mass - 1)) if self._mass else 1.0
+    def clarity(self, whole: bool = False) -> float:
+        """What the frames' quality leaves of the evidence that clear ones would give, from 0 to 1."""
+        mass, quality = self._graded_sums[int(whole)].tolist()
+        return math.exp(self._curve[2] * (quality / mass - 1)) if mass else 1.0
 
     def seconds(self, whole: bool = False) -> float:
         """How much of the stream there was lately, or in the `whole` attempt."""

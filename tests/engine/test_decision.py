@@ -164,6 +164,8 @@ DARK, SILENT = Reason.TOO_DARK, Reason.SILENT
         (evidence((-9, 0)), history(has_moved=False), Reason.OTHER_FACE),
         (evidence((0, 0)), history([None, DARK, DARK]), DARK),
         (evidence((0, 0)), history([None, DARK]), Reason.UNSURE),
+        (evidence((0, 0), clarity=0.2), history([None, DARK, DARK]), DARK),
+        (evidence((0, 0), clarity=0.2), history([None, DARK]), Reason.TOO_NOISY),
         (evidence((-9, 0), (9, -9), (-9, -9)), history(), Reason.OTHER_VOICE),
     ],
 )

@@ -9,7 +9,7 @@ def test_the_reliability_papers_tables(command, folder):
     manifest(folder, [*ROWS[:3], ("b", "probe", "b.mp4"), ROWS[4]], "clean.csv")
     status, out, errors = command("reproduce", folder, "--json")
     (table,) = json.loads(out)
-    assert (status, len(table["rows"])) == (0, 16)
+    assert (status, len(table["rows"])) == (0, 24)
     assert {row[1] for row in table["rows"]} == {"100.0%"}
     assert "left out: yale/aligned" in errors
 
