@@ -7,7 +7,7 @@ GETTING_READY = "Getting ready. The first run compiles the kernels, which takes 
 MODELS_OFFER = "Download the face models YuNet and SFace (39 MB, from huggingface.co)"
 MODELS_GAIN = (
     "The neural face models are recommended. In trials on another day, a model of their kind cut refusals of the "
-    "right person from 51% to 5%."
+    "right person from 51% to 5.5%."
 )
 MODELS_ADVICE = f"{MODELS_GAIN} 'streamauth models fetch' downloads them (39 MB)."
 WITHOUT_MODELS = "Going on without the models. 'streamauth models fetch' can add them later."
