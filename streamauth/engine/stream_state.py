@@ -7,11 +7,12 @@ import numpy as np
 from streamauth.core.arrays import Array
 from streamauth.engine.recent_frames import GRADE_POWER, RecentFrames
 from streamauth.scoring import fusion, reliability
+from streamauth.scoring.richness import Richness
 from streamauth.streams.base import Frames, Scorer, Stream
 from streamauth.streams.calibration import Calibration
 from streamauth.streams.moment import Moment
 
-_RICHNESS_WINDOW_S, _NEIGHBOURHOOD_S, _SCORE_WINDOW_S = 1.0, 3.0, 0.3
+_NEIGHBOURHOOD_S, _SCORE_WINDOW_S = 3.0, 0.3
 _LOST_FACE_NATS, _LOST_VOICE_NATS = 3.5, 5.5  # The fall that halves the coverage. A voice's match varies by the word.
 _USABLE_QUALITY = 0.3  # Under this, coverage falls with the square of the quality.
 _FADING_STEP = 0.93  # Between frames the evidence fades in steps, so that most moments need not work it out.
@@ -19,31 +20,12 @@ _BLOCK_S, _HOLD_S = 0.25, 0.15  # A stream keeps its weight for as long as its l
 _PLAIN = Calibration((1e-9, 0, 0, 0, 0, 0), trust=0, limit=math.inf, knee=math.inf)  # The score as it is, with no say.
 
 
-class Richness:
-    """Equation 4 as the paper has it, for a scorer with `means`, against the best that it has lately been."""
-
-    def __init__(self, means: Array, shares: Array | None, variance: float) -> None:
-        self.means, self._variance = np.ascontiguousarray(means, np.float32), variance
-        equal = np.full(means.shape[:2], 1 / means.shape[1])
-        self._shares = equal if shares is None else np.ascontiguousarray(shares, float)
-        self._centres = np.zeros((reliability.RECENT_COMPONENTS, means.shape[2]), np.float32)
-        self._counts, self._best = np.zeros(reliability.RECENT_COMPONENTS), np.zeros(len(means))
-
-    def __call__(self, features: Array, gap_s: float) -> Array:
-        reliability.follow(self._centres, self._counts, features, math.exp(-gap_s / _RICHNESS_WINDOW_S))
-        found = reliability.coverage(self._centres, self._counts, self.means, self._shares, self._variance) + 1e-300
-        self._best = np.maximum(found, found + (self._best - found) * math.exp(-gap_s / _NEIGHBOURHOOD_S))
-        return found / self._best
-
-
 class StreamState:
     def __init__(self, stream: Stream, scorer: Scorer, people: int, memory_s: float, graded: bool) -> None:
         self.stream, self._scorer, self._people, self._memory_s, self._graded = stream, scorer, people, memory_s, graded
         calibration = stream.calibration or _PLAIN
-        self._curve, self._bounds = (
-            np.array(calibration.curve, float),
-            (float(calibration.knee), float(calibration.limit)),
-        )
+        self._curve = np.array(calibration.curve, float)
+        self._bounds = float(calibration.knee), float(calibration.limit)
         self._slope = math.exp(calibration.curve[1] + calibration.curve[2])
         self._lost_nats = _LOST_FACE_NATS if stream.modality == "face" else _LOST_VOICE_NATS
         self._frames: RecentFrames | None = None
@@ -83,11 +65,8 @@ class StreamState:
                 coverage *= self._richness(frames.features, gap_s)
             fading, smooth = math.exp(-gap_s / _NEIGHBOURHOOD_S), math.exp(-frames.seconds / _SCORE_WINDOW_S)
             reliability.compare(self._moments, held, self._slope / self._lost_nats, fading, smooth, coverage, deviation)
-            self.new, self._seen_s, self._active_until_s = (
-                (frames, scores),
-                moment.time_s,
-                moment.time_s + max(length_s, _BLOCK_S) + _HOLD_S,
-            )
+            self.new, self._seen_s = (frames, scores), moment.time_s
+            self._active_until_s = moment.time_s + max(length_s, _BLOCK_S) + _HOLD_S
             self._recent_s, self.total_s = self._recent_s * keep + length_s, self.total_s + length_s
             graded = [(quality**GRADE_POWER, quality) for quality in frames.quality.tolist()]
             self._graded_sums[0] *= keep
@@ -97,13 +76,10 @@ class StreamState:
 
     def _scored(self, frames: Frames) -> Array:
         scores, name = self._scorer.score(frames.features), self.stream.name
-        if scores.shape != (len(frames.features), self._people + self._scorer.cohort) or len(frames.quality) != len(
-            scores
-        ):
+        count, size = frames.features.shape
+        if scores.shape != (count, self._people + self._scorer.cohort) or len(frames.quality) != count:
             raise ValueError(f"The {name} stream gave scores or qualities of the wrong shape.")
-        if (self._richness and frames.features.shape[1] < self._richness.means.shape[2]) or not np.isfinite(
-            scores
-        ).all():
+        if (self._richness and size < self._richness.means.shape[2]) or not np.isfinite(scores).all():
             raise ValueError(f"The {name} stream gave a score that is not a number, or too few features.")
         return scores
 
