@@ -12,10 +12,11 @@ from streamauth.streams.moment import Moment
 
 
 class Fusion:
-    def __init__(self, gallery: Gallery, policy: Policy) -> None:
+    def __init__(self, gallery: Gallery, policy: Policy, parted: bool = True) -> None:
+        """Unless `parted`, no frames are set aside as damaged or as someone else's."""
         self._pool, self._rule, people = Pool(gallery.streams), policy.rule, len(gallery.names)
         pairs = zip(gallery.streams, gallery.scorers, strict=True)
-        self.states = [StreamState(*pair, people, policy.memory_s, policy.rule.graded) for pair in pairs]
+        self.states = [StreamState(*pair, people, policy.memory_s, policy.rule.graded, parted) for pair in pairs]
         faces, voices = self._pool.members
         self._is_one_sided = not faces or (policy.match_voice and not voices)
         self.coverage, self.deviation, self.weights = np.zeros((3, len(self.states), people))

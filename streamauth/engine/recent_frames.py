@@ -15,8 +15,11 @@ GRADE_POWER = 2
 
 
 class RecentFrames:
-    def __init__(self, first: Frames, people: int, cohort: int, slope: float, memory_s: float, graded: bool) -> None:
+    def __init__(
+        self, first: Frames, people: int, cohort: int, slope: float, memory_s: float, graded: bool, parted: bool
+    ) -> None:
         """`slope` is in nats per unit of score. Unless `graded`, a frame counts by its time and share alone."""
+        self._parted = graded and parted
         self._people, self._cohort, self._slope, self._memory_s, self._graded = people, cohort, slope, memory_s, graded
         self._most = min(math.ceil(_KEPT_S / first.seconds), _MOST_FRAMES)
         self._smooth = math.exp(-first.seconds / _SMOOTHING_S)
@@ -60,7 +63,7 @@ class RecentFrames:
 
     def _blended(self, memory_s: float, older: Array, axis: Array, rounds: int) -> Array:
         rows = slice(self._start, self._end)
-        if self._graded and self._end > self._start:
+        if self._parted and self._end > self._start:
             side, odds = recent.sides(self._points[rows], self._fading(rows, memory_s), axis, rounds)
         else:
             side, odds = np.ones(self._end - self._start, np.float32), np.full(2, -np.inf)

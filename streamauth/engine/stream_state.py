@@ -21,7 +21,10 @@ _PLAIN = Calibration((1e-9, 0, 0, 0, 0, 0), trust=0, limit=math.inf, knee=math.i
 
 
 class StreamState:
-    def __init__(self, stream: Stream, scorer: Scorer, people: int, memory_s: float, graded: bool) -> None:
+    def __init__(
+        self, stream: Stream, scorer: Scorer, people: int, memory_s: float, graded: bool, parted: bool = True
+    ) -> None:
+        self._parted = parted
         self.stream, self._scorer, self._people, self._memory_s, self._graded = stream, scorer, people, memory_s, graded
         calibration = stream.calibration or _PLAIN
         self._curve = np.array(calibration.curve, float)
@@ -57,7 +60,7 @@ class StreamState:
         if frames is not None and len(frames.features):
             scores, length_s = self._scored(frames), frames.seconds * len(frames.features)
             self._frames = self._frames or RecentFrames(
-                frames, self._people, self._scorer.cohort, self._slope, self._memory_s, self._graded
+                frames, self._people, self._scorer.cohort, self._slope, self._memory_s, self._graded, self._parted
             )
             held = self._frames.add(frames, scores, moment.time_s)
             coverage[:] = min(sum(frames.quality.tolist()) / len(scores) / _USABLE_QUALITY, 1) ** 2
