@@ -87,7 +87,9 @@ def _lips(speech: Array, text: str) -> Callable[[float], tuple[float, float]]:
     hearing = checker.hear(checker.scores(spectra_of(speech)), checker.words(text))
     assert hearing
     known = {phone: shape for phones, shape in _LIP_SHAPES.items() for phone in phones.split()}
-    shapes = (hearing.phones @ [known.get(phone, (0.06, 0)) for phone in ("SIL", *PHONES)]).repeat(STRIDE, 0)
+    shapes = np.array([known.get(phone, (0.06, 0)) for phone in ("SIL", *PHONES)])[
+        hearing.phones.argmax(1).repeat(STRIDE)
+    ]
     openings, pouts = (np.convolve(each, np.hanning(11) / 5, "same") for each in shapes.T)
     return lambda time_s: (openings[round(time_s * 100)], pouts[round(time_s * 100)])
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from streamauth.capture.recording import Recording
-from streamauth.core.arrays import Array, Arrays
+from streamauth.core.arrays import Arrays
 from streamauth.core.settings import DIGITS
 from streamauth.engine.frontend import Frontend
 from streamauth.engine.loop import Source, run
+from streamauth.liveness.lip_model import pooled
 from streamauth.liveness.lips import Speech, paired
 from streamauth.liveness.utterance import Utterance
 from streamauth.liveness.words import WordChecker
@@ -24,7 +25,6 @@ GRID_SLOTS = (
     dict(zip("z123456789", DIGITS, strict=True)),
     {"a": "again", "n": "now", "p": "please", "s": "soon"},
 )
-_COMPONENTS = 8
 
 
 class Talk(NamedTuple):
@@ -57,20 +57,9 @@ def talks(paths: dict[Path, str]) -> list[Talk]:
     return found
 
 
-def _whitening(rows: Array, ridge: float) -> Array:
-    variances, directions = np.linalg.eigh(rows.T @ rows / len(rows))
-    return directions / np.sqrt(variances + ridge * variances.mean())
-
-
 def fit_lips(clips: Sequence[Talk]) -> Arrays:
-    counts, mouths, shapes = Counter(clip.person for clip in clips), [], []
-    for clip in clips:
-        pairing = paired(clip.utterance.mouth, clip.speech)
-        weight = counts[clip.person] ** -0.35  # A hundred clips of one person count as twenty.
-        mouths.append(pairing.features[pairing.steps(np.zeros(1))[0]] * weight**0.5)
-        shapes.append(pairing.shapes * weight**0.5)
-    mouth, shape = np.vstack(mouths), np.vstack(shapes)
-    a, b = _whitening(mouth, 6), _whitening(shape, 0.6)
-    left, strengths, right = np.linalg.svd((mouth @ a).T @ (shape @ b))
-    weights = strengths[:_COMPONENTS] ** 1.5
-    return {"mouth": a @ left[:, :_COMPONENTS], "shapes": b @ right[:_COMPONENTS].T, "weights": weights / weights.sum()}
+    """The moments that lip models start from. A hundred clips of one person count as twenty."""
+    counts = Counter(clip.person for clip in clips)
+    return pooled(
+        (paired(clip.utterance.mouth, clip.speech).moments(0), counts[clip.person] ** -0.35) for clip in clips
+    )

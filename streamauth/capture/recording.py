@@ -21,7 +21,7 @@ from streamauth.core.errors import MediaError
 _SHORTEST_FRAME_S = 1 / 65  # Slow-motion video is thinned to about 60 frames a second.
 _THREADED_PIXELS = 1280 * 720  # From here on, decoding takes far longer than scoring.
 _LEAST_RATE_HZ = 1000  # A lower one makes one frame of sound into hours.
-_AUDIBLE = 1e-3
+_AUDIBLE, _STAMP_JITTER_S = 1e-3, 0.1
 _DAMAGED_PACKETS = 10  # A recording that was cut out of a stream starts with a few that cannot be decoded.
 
 
@@ -117,8 +117,8 @@ class Recording:
                             f"{self.path} has sound at {frame.rate} Hz, under the limit of {_LEAST_RATE_HZ}."
                         )
                     resampler = av.AudioResampler("fltp", "stereo" if frame.layout.nb_channels > 1 else "mono", RATE_HZ)
-                # Follow the stamps across a late start or a gap, but not their rounding.
-                if frame.time is not None and frame.time - self._survey.start_s > start_s + 0.03:
+                # Follow the stamps across a late start or a gap, but, as players do, not their jitter.
+                if frame.time is not None and frame.time - self._survey.start_s > start_s + _STAMP_JITTER_S:
                     start_s = frame.time - self._survey.start_s
                 frame.pts = None
             for block in resampler.resample(frame) if form else []:

@@ -35,8 +35,10 @@ def check_enrolment(site: Site, name: str, mode: Mode) -> Record | None:
 
 
 def enroll_sample(site: Site, name: str, sample: Sample, mode: Mode, twin: bool = False) -> Person:
+    from streamauth.liveness.own_lips import lips_in
     from streamauth.loading.library import Library
     from streamauth.site.delays import learn_delay
+    from streamauth.site.lips import as_template
     from streamauth.site.samples import merged
 
     site.refresh()
@@ -50,6 +52,8 @@ def enroll_sample(site: Site, name: str, sample: Sample, mode: Mode, twin: bool 
         sample = merged(site.templates.sample(existing), sample)
     held = site.store.credentials.of(name) if existing and not is_same else None
     keep, inherits = site.settings.keep_samples, is_same or not existing
+    seen = lips_in(recorded)
+    lips = as_template((seen if sample is recorded else lips_in(sample)).model)
     for tries_left in reversed(range(_MOST_TRIES)):
         census = None if is_same or twin else site.census()
         if census is not None:
@@ -57,14 +61,15 @@ def enroll_sample(site: Site, name: str, sample: Sample, mode: Mode, twin: bool 
         Library(site.home, site.settings).add(site.pipeline.models)
         # Comparing takes too long for a transaction, so the one that saves makes sure that nobody has come since.
         with suppress(*[OvertakenError] * bool(tries_left)):
-            site.templates.save(name, sample, keep, existing, inherits, mode == "add", census and census.ids)
+            site.templates.save(name, sample, keep, existing, inherits, mode == "add", census and census.ids, lips)
             break
     if held and (held.pin_hash or held.account or held.number):
         logging.getLogger("streamauth").warning(
             "This was not recognised as the earlier %r, whose PIN, account and number are therefore erased.", name
         )
     site.note_files_in_use()
-    learn_delay(site, recorded)
+    if seen.delay_s is not None:
+        learn_delay(site, recorded, seen.delay_s)
     if mode == "add" and not site.settings.keep_samples:
         logging.getLogger("streamauth").warning(
             "The addition is in the templates only, so it lasts until they are next made from the old sample."

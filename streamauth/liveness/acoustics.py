@@ -5,6 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from streamauth.audio.spectrum import HOP, HOP_S, WINDOW, mel_power, power_spectra
 from streamauth.core.arrays import Array, Arrays
+from streamauth.liveness.dictionary import STATES
 
 BANDS, STACKED, STRIDE = 40, 5, 2
 DILATIONS = (1, 1, 2, 3, 3)
@@ -41,3 +42,9 @@ def log_posteriors(spectra: Array, model: Arrays) -> Array:
     odds = _layer(values, model["output"], 1)
     odds -= odds.max(1, keepdims=True)
     return odds - np.log(np.exp(odds).sum(1, keepdims=True))
+
+
+def phones_of(log_odds: Array) -> Array:
+    """From those of the states: (steps, phones + 1), the probability of silence and of each phone."""
+    states = np.exp(log_odds - log_odds.max(1, keepdims=True))
+    return np.add.reduceat(states, [0, *range(1, states.shape[1], STATES)], axis=1) / states.sum(1, keepdims=True)

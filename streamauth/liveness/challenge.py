@@ -1,9 +1,10 @@
 """An attempt with a phrase: the right person, saying the right words, with their own lips."""
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 
+from streamauth.core.arrays import Arrays
 from streamauth.core.chunks import Batch
 from streamauth.core.reasons import Reason
 from streamauth.core.results import Result
@@ -26,7 +27,16 @@ class Challenge:
     The words may be listened for many times. The face is judged once, when they have been heard.
     """
 
-    def __init__(self, engine: Engine, checker: WordChecker, words: Sequence[str], delay: Delay) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        checker: WordChecker,
+        words: Sequence[str],
+        delay: Delay,
+        lips_of: Callable[[str], Arrays | None],
+    ) -> None:
+        """`lips_of` gives a person's own lip model, if they have one."""
+        self._lips_of = lips_of
         self._engine, self._checker, self._words, self._delay = engine, checker, words, delay
         engine.frontend.in_blocks = False  # A recording may end with the last word.
         self._utterance, self._due_s, self._heard_s = Utterance(), math.inf, -math.inf
@@ -82,11 +92,13 @@ class Challenge:
         if now_s < heard.until_s + PAUSE_S:
             self._due_s = heard.until_s + PAUSE_S
             return
-        self.signs = signs_of_life(self._utterance, heard.speech, self._delay)
+        person = self._engine.result(spoken_s := heard.speech.span_s[1]).person
+        own_model = None if person is None else self._lips_of(person)
+        self.signs = signs_of_life(self._utterance, heard.speech, self._delay, own_model)
         objection = self.signs.objection
         if objection is Reason.UNCLEAR:
             objection = main_trouble(self._engine.history.picture) or objection
-        self._end(objection, heard.speech.span_s[1])
+        self._end(objection, spoken_s)
 
     def _end(self, objection: Reason | None, spoken_s: float = math.inf) -> Result:
         """Whoever matched as the phrase ended, at `spoken_s`, passes unless there is an objection."""

@@ -1,4 +1,4 @@
-"""Do the lips move as this speech would move them? A canonical correlation of mouth motion with mouth shapes."""
+"""Do the lips move as this speech would move them?"""
 
 from typing import NamedTuple
 
@@ -7,12 +7,13 @@ import numpy as np
 from streamauth.audio.spectrum import mel_power
 from streamauth.core.arrays import Array, Arrays
 from streamauth.core.assets import model
-from streamauth.liveness.acoustics import BANDS, STEP_S, STRIDE, log_posteriors, spectra_of
-from streamauth.liveness.dictionary import PHONES, STATES
+from streamauth.liveness.acoustics import BANDS, STEP_S, STRIDE, log_posteriors, phones_of, spectra_of
+from streamauth.liveness.dictionary import PHONES
+from streamauth.liveness.lip_model import moments
 from streamauth.liveness.mouth_motion import DOWN, LOWER_LIP, MouthTrack, band_passed, smoothed
 
 LEAST_AGREEMENT = 0.44
-LEAST_MOTION_PX = 0.12
+LEAST_MOTION_PX = 0.06
 """What is left of a moving photo is less, but could correlate by chance once it is scaled up."""
 _SHAPES = (
     "P B M",  # closed
@@ -30,7 +31,7 @@ _SHAPES = (
 )
 _HAS_SHAPE = np.array([[phone in shape.split() for shape in _SHAPES] for phone in ("SIL", *PHONES)], np.float32)
 _BAND_EDGES, _LAGS, _MARGIN = [1, 6, 13, 22, 30], (-3, 0, 3), 50
-_EMPHASIS = np.array([1.6, 1, 1, 0.7], np.float32)
+_EMPHASIS = np.array([1.6, 1.3, 0.7], np.float32)
 _USUAL_S = 1.65
 
 
@@ -56,8 +57,7 @@ class Speech(NamedTuple):
 
 def free_speech(sound: Array) -> Speech:
     """Of words that are not known, timed from the start of the sound."""
-    states = np.exp(log_posteriors(spectra := spectra_of(sound), model("acoustics")))
-    phones = np.add.reduceat(states, [0, *range(1, states.shape[1], STATES)], axis=1)
+    phones = phones_of(log_posteriors(spectra := spectra_of(sound), model("acoustics")))
     return Speech(np.arange(len(phones)) * STEP_S, phones, spectra)
 
 
@@ -66,13 +66,15 @@ def _shapes(speech: Speech, times_s: Array) -> Array:
     powers = np.add.reduceat(mel_power(speech.spectra, BANDS), _BAND_EDGES, axis=1)[::STRIDE, :-1]
     loudness = np.log(powers / np.percentile(powers[speech.phones[:, 0] < 0.5], 80, axis=0) + 0.1) / 6
     columns = np.column_stack([speech.phones @ _HAS_SHAPE, loudness]).T
-    shapes = band_passed(np.column_stack([np.interp(times_s, speech.times_s, column) for column in columns]))
+    shapes = band_passed(
+        np.column_stack([np.interp(times_s, speech.times_s, column) for column in columns]), 0.9
+    ).astype(np.float32)
     return np.hstack([np.roll(shapes, -lag, 0) for lag in _LAGS])
 
 
 class Pairing(NamedTuple):
     positions: Array
-    """(times, rows, columns, 4), from a second before the speech to a second after it."""
+    """(times, rows, columns, 3), from a second before the speech to a second after it."""
     shapes: Array
     """Over the speech alone."""
     spoken_s: float
@@ -83,10 +85,14 @@ class Pairing(NamedTuple):
 
     @property
     def features(self) -> Array:
-        """The positions, flat, in units that do not depend on how widely this person moves."""
+        """The positions a step before and after, flat, in units that do not depend on how widely this person moves."""
         sizes = np.sqrt(np.square(self.positions).mean((0, 1, 2)))
         sizes[: DOWN + 1] = np.sqrt(np.square(sizes[: DOWN + 1]).mean())
-        return (self.positions * (_EMPHASIS / (sizes + 1e-6))).reshape(len(self.positions), -1)
+        flat = (self.positions * (_EMPHASIS / (sizes + 1e-6))).reshape(len(self.positions), -1)
+        return np.hstack([np.roll(flat, 1, 0), np.roll(flat, -1, 0)])
+
+    def moments(self, delay_s: float) -> Arrays:
+        return moments(self.features[self.steps(np.array([delay_s]))[0]], self.shapes)
 
 
 def paired(track: MouthTrack, speech: Speech) -> Pairing:
@@ -98,7 +104,7 @@ def paired(track: MouthTrack, speech: Speech) -> Pairing:
 def agreement(pairing: Pairing, fitted: Arrays, delays_s: Array) -> Array:
     """Per delay of the picture, the mean of the canonical correlations in Fisher's units.
 
-    The worse half of the speech counts extra, since dubbed video of a similar sentence fits in part. Chance agrees
+    The worst half of the speech counts extra, since dubbed video of a similar sentence fits in part. Chance agrees
     less with longer speech, so that is scaled up.
     """
     steps = pairing.steps(delays_s)
@@ -106,11 +112,13 @@ def agreement(pairing: Pairing, fitted: Arrays, delays_s: Array) -> Array:
 
     def within(part: slice) -> Array:
         x, y = seen[:, part], wanted[part]
-        correlations = (x * y).sum(1) / (np.linalg.norm(x, axis=1) * np.linalg.norm(y, axis=0) + 1e-9)
+        sizes = np.sqrt(np.einsum("dtk,dtk->dk", x, x)) * np.linalg.norm(y, axis=0)
+        correlations = np.einsum("dtk,tk->dk", x, y) / (sizes + 1e-9)
         return np.arctanh(correlations.clip(-0.95, 0.95)) @ fitted["weights"]
 
     half = len(wanted) // 2
-    mixed = 0.7 * within(slice(None)) + 0.3 * np.minimum(within(slice(half)), within(slice(half, None)))
+    worst = np.min([within(slice(start, start + half)) for start in (0, half // 2, half)], axis=0)
+    mixed = 0.45 * within(slice(None)) + 0.55 * worst
     has_moved = pairing.positions[LOWER_LIP].mean((1, 2))[steps].std(1) >= LEAST_MOTION_PX
     return mixed * min(pairing.spoken_s / _USUAL_S, 2.25) ** 0.5 * has_moved
 

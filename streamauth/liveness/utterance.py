@@ -15,7 +15,7 @@ from streamauth.liveness.mouth_motion import MouthTrack
 from streamauth.liveness.whole_face import EyeTrack
 from streamauth.liveness.words import WordChecker
 from streamauth.streams.moment import Moment
-from streamauth.vision.geometry import MOUTH_CORNERS, UPPER_LIP, grey, inverse, moved, pose_of
+from streamauth.vision.geometry import pose_of
 
 _RECENT = slice(-2500, None)
 """The frames that are listened to. The speech detector misses too much of a faint voice to choose among them."""
@@ -54,10 +54,8 @@ class Utterance:
         if scene.picture_trouble in (None, Reason.FROZEN):
             self._seen_s.append(moment.time_s)
         if moment.time_s - max(self.mouth.times_s[-1:], default=-np.inf) >= _SHORTEST_FRAME_S:
-            pose, pixels = pose_of(scene.landmarks), grey(scene.picture.pixels)
-            middle = moved(scene.landmarks, inverse(pose))[[*MOUTH_CORNERS, UPPER_LIP]].mean(0)
-            self.mouth.add(moment.time_s, pixels, pose, middle)
-            self.eyes.add(moment.time_s, pixels, pose)
+            self.mouth.add(moment.time_s, scene.picture.pixels, scene.landmarks)
+            self.eyes.add(moment.time_s, scene.picture.pixels, pose_of(scene.landmarks))
 
     def _is_own(self, delay_s: float) -> Array:
         """For every frame so far, whether the lips moved."""

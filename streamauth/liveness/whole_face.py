@@ -5,14 +5,30 @@ import numpy as np
 
 from streamauth.core.arrays import Array
 from streamauth.liveness.mouth_motion import CHIN, LOWER_LIP, log_tones
-from streamauth.vision.geometry import Framing, eye_distance_px
+from streamauth.numerics.smoothing import gaussian_weights
+from streamauth.vision.geometry import Framing, grey
 
-LEAST_JAW_SHARE = 0.25
-LEAST_EYE_MOTION_PX, _SHARP_EYES_PX = 0.028, 45
-"""The first holds where the eyes are so far apart in the picture. A smaller face must show more."""
-LEAST_OVER_NOISE = 2.2
-_UPPER_FACE, _ROWS, _INNER = Framing(80, 40.0, 26.0), 42, np.s_[..., 4:28, 8:-8]
-_LEAST_VIEWS, _MOST_VIEWS, _SMOOTHING_S, _SIDE_CELLS = 6, 150, 0.06, 8
+LEAST_JAW_SHARE = 0.3
+LEAST_EYE_EVIDENCE = 2.6
+"""In standard deviations of what two sides that move independently would show."""
+_LEAST_VIEWS, _MOST_VIEWS, _FINEST_S, _SLOWEST_S, _NEGLIGIBLE_PX = 6, 150, 0.05, 0.6, 0.02
+
+_EYE = Framing(36, 40.0, 24.0)
+_TO_EYES = np.array([[[side, 0, -side / 2], [0, 1, 0], [0, 0, 1]] for side in (1, -1)])  # One is mirrored.
+_ROWS, _COLUMNS = np.indices((30, _EYE.size_px), np.float32)
+_X, _Y = _COLUMNS - _COLUMNS.mean(), _ROWS - _EYE.eye_row_px
+_INSIDE = (np.abs(_X) < 16) & (_Y > -21) & (_Y < 4)  # It ends above the cheek, which a large hole lays bare.
+_BLURS = [[gaussian_weights(at, at, width) for at in (_ROWS[:, 0], _COLUMNS[0])] for width in (1.2, 4)]
+_RIGID = np.array([(1 + 0 * _X, 0 * _X), (0 * _X, 1 + 0 * _X), (_X / 16, _Y / 16), (-_Y / 16, _X / 16)])
+
+
+def _around(x: float, y: float, width: float, height: float) -> Array:
+    return np.exp(-(((_X - x) / width) ** 2 + ((_Y - y) / height) ** 2) / 2)[_INSIDE]
+
+
+# The lid, the pupil and the brow: where each is, and along which axis it moves.
+_PLACES, _AXES = np.array([_around(0, -2.5, 4, 1.8), _around(0, 0, 4, 2.2), _around(2, -12, 7, 3)]), [1, 0, 1]
+_IN_MIRROR, _WORTHS = np.array([1, -1, 1]), np.array([1, 0.7, 1.3])
 
 
 def jaw_follows(positions: Array) -> bool:
@@ -22,66 +38,58 @@ def jaw_follows(positions: Array) -> bool:
 
 
 class EyeTrack:
-    """Lids, pupils and brows never keep quite still, and both sides move together. A picture's noise does not."""
+    """Lids, pupils and brows never keep quite still, and both sides move together.
+
+    Noise, a codec's blocks and a shadow's edge also seem to move a picture, but each side in its own way.
+    """
 
     def __init__(self) -> None:
         self._times_s: list[float] = []
-        self._views: list[Array] = []
-        self._sizes_px: list[float] = []
+        self._views: list[list[Array]] = []
 
     def add(self, time_s: float, picture: Array, pose: Array) -> None:
-        tones = log_tones(_UPPER_FACE.cut_finely(picture, pose)[:_ROWS])
-        self._views.append(cv2.GaussianBlur(tones, (0, 0), 0.9) - cv2.GaussianBlur(tones, (0, 0), 3))
         self._times_s.append(time_s)
-        self._sizes_px.append(eye_distance_px(pose))
+        self._views.append([grey(_EYE.cut_finely(picture, each))[: len(_ROWS)] for each in pose @ _TO_EYES])
 
-    def are_alive(self, start_s: float, end_s: float) -> bool:
+    def evidence(self, start_s: float, end_s: float) -> float:
+        """That the two sides moved together in this time."""
         times_s = np.array(self._times_s)
         chosen = np.flatnonzero((start_s <= times_s) & (times_s <= end_s))
         if len(chosen) < _LEAST_VIEWS:
-            return False
+            return 0.0
         chosen = chosen[:: len(chosen) // _MOST_VIEWS + 1]
-        shared_px, noise_px = shared_motion(np.array(self._views)[chosen], times_s[chosen])
-        coarseness = max(_SHARP_EYES_PX / float(np.median(np.array(self._sizes_px)[chosen])), 1)
-        return shared_px >= max(LEAST_EYE_MOTION_PX * coarseness**2, LEAST_OVER_NOISE * min(coarseness, 1.5) * noise_px)
+        times_s, views = times_s[chosen], np.array([self._views[n] for n in chosen])
+        band = gaussian_weights(times_s, times_s, _FINEST_S) - gaussian_weights(times_s, times_s, _SLOWEST_S)
+        left, right = (band @ _motions(views[:, side]) for side in range(2))
+        return float(np.linalg.norm(_WORTHS * _significance(left, right * _IN_MIRROR).clip(0)))
 
 
-def shared_motion(views: Array, times_s: Array) -> tuple[float, float]:
-    """The largest motion that any place shares with its mirror image, and the usual motion that places do not."""
-    rest, slopes = _unexplained(views)
-
-    def local(values: Array) -> Array:
-        return cv2.GaussianBlur(values, (0, 0), 3, sigmaY=2)[1::3, 1::3]
-
-    texture = 0.3 * np.square(slopes).sum(0).mean() + 1e-9
-    moves = np.array([[local(each * slope) for each in rest] / (local(slope**2) + texture) for slope in slopes])
-    nearness = np.exp(-np.square((times_s[:, None] - times_s) / _SMOOTHING_S) / 2)
-    moves = np.einsum("st,atyx->asyx", nearness / nearness.sum(1, keepdims=True), moves, optimize=True)
-    left, right = moves[..., :_SIDE_CELLS], moves[..., ::-1][..., :_SIDE_CELLS]
-    shared = (left * right).mean(1)
-    shared[0] = np.abs(shared[0])  # Pupils go the same way, and brows that frown go opposite ways.
-    unshared = (left**2 + right**2).mean(1) / 2 - shared
-    return float(np.sqrt(shared.max())), float(np.sqrt(max(np.percentile(unshared, 30), 0)))
+def _significance(left: Array, right: Array) -> Array:
+    """Of each column's correlation. Slow motion has few independent values, so it often agrees by chance."""
+    sizes = np.sqrt(np.prod([np.square(each).mean(0) + _NEGLIGIBLE_PX**2 for each in (left, right)], axis=0))
+    a, b = (np.abs(np.fft.fft(each, axis=0)) ** 2 + 1e-30 for each in (left, right))
+    return np.arctanh(0.999 * (left * right).mean(0) / sizes) * np.sqrt(a.sum(0) * b.sum(0) / (a * b).sum(0))
 
 
-def _unexplained(views: Array) -> tuple[Array, Array]:
-    """What no one picture explains, however it is held, bent, lit or focused. And that picture's slopes in x and y."""
-    rows, columns = np.indices(views.shape[1:], np.float32)
-    x, y = 2 * columns / columns.max() - 1, 2 * rows / rows.max() - 1
-    bends = np.array([np.ones_like(x), x, y, x * x, x * y])
-    warps = np.zeros((len(views), 2, len(bends)), np.float32)
-    for _ in range(3):
-        aligned = np.array(
-            [
-                cv2.remap(view, columns - dx, rows - dy, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-                for view, (dx, dy) in zip(views, np.tensordot(warps, bends, 1), strict=True)
-            ]
-        )
+def _motions(views: Array) -> Array:
+    """(views, 3) in pixels: what no one picture of this eye explains, however it is held, lit or focused."""
+    fine, coarse = (down @ log_tones(views) @ across.T for down, across in _BLURS)
+    aligned = details = fine - coarse
+    warps = np.zeros((len(views), len(_RIGID)), np.float32)
+    for is_last in (False, False, True):
         mean = aligned.mean(0)
-        down, across = np.gradient(mean)
-        blurs = [*np.gradient(across), np.gradient(down)[0]]
-        basis = np.concatenate([across * bends, down * bends, mean * bends[:3], blurs, bends[:1]])[_INNER]
-        rest = (aligned - mean)[_INNER]
-        fitted = np.tensordot(rest, np.linalg.pinv(basis.reshape(len(basis), -1)).reshape(*rest.shape[1:], -1), 2)
-        warps += fitted[:, : 2 * len(bends)].reshape(warps.shape)
-    return rest - np.tensordot(fitted, basis, 1), np.array([across, down])[_INNER]
+        slopes = np.array(np.gradient(mean)[::-1])
+        lights, blurs = [mean, mean * _X / 16, mean * _Y / 16, 1 + 0 * mean], [*np.gradient(slopes[0])]
+        basis = np.array([*(_RIGID * slopes).sum(1), *lights, *blurs, np.gradient(slopes[1])[0]])[:, _INSIDE]
+        rest = (aligned - mean)[:, _INSIDE]
+        fitted = rest @ np.linalg.pinv(basis)
+        if not is_last:
+            warps += fitted[:, : len(_RIGID)]
+            aligned = np.array(
+                [
+                    cv2.remap(view, _COLUMNS - dx, _ROWS - dy, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+                    for view, (dx, dy) in zip(details, np.tensordot(warps, _RIGID, 1), strict=True)
+                ]
+            )
+    along = slopes[_AXES][:, _INSIDE]
+    return (rest - fitted @ basis) @ (_PLACES * along).T / ((_PLACES * along**2).sum(1) + 1e-5)

@@ -9,7 +9,7 @@ from streamauth.audio.spectrum import WINDOW
 from streamauth.core.arrays import Array
 from streamauth.core.assets import model
 from streamauth.core.settings import DIGITS
-from streamauth.liveness.acoustics import STEP_S, log_posteriors
+from streamauth.liveness.acoustics import STEP_S, log_posteriors, phones_of
 from streamauth.liveness.dictionary import PHONES, STATES, pronunciations, split_phrase
 from streamauth.liveness.search import IMPOSSIBLE, Arc, best_path
 
@@ -28,6 +28,7 @@ MOST_BEHIND = 1.3
 MOST_EXTRA_S = 0.6
 """Of other speech, in the phrase and in the same breath before and after it."""
 _BREATH_STEPS = 14
+_AS_HEARD = 0.35  # The share of a step's phones that is what it sounded like, and not what the dictionary says.
 
 
 class Hearing(NamedTuple):
@@ -104,8 +105,11 @@ class WordChecker:
         behind = (scores[steps, free] - scores[steps, np.where(is_other, OTHER, states)])[breath].sum()
         states[:first] = states[last + 1 :] = SILENCE
         rivals = (self._with_rival(scores, said, asides, n, w) for n, w in enumerate(words) if w in self._vocabulary)
+        phones = np.eye(1 + len(PHONES), dtype=np.float32)[(states + STATES - 1) // STATES]
+        as_heard = phones_of(scores[:, :OTHER] + _PRIOR_WEIGHT * self._model["log_priors"])
+        phones += _AS_HEARD * (states != SILENCE)[:, None] * (as_heard - phones)
         return Hearing(
-            np.eye(1 + len(PHONES), dtype=np.float32)[(states + STATES - 1) // STATES],
+            phones,
             breath.stop - 1,
             max(rivals, default=path.score) - path.score,
             float(behind / (which >= 0).sum()),

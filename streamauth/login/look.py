@@ -56,8 +56,8 @@ class Attempt:
             if self.look.by_turns:
                 challenge: Challenge | TurnChallenge = TurnChallenge(self._engine, turns())
             else:
-                self._phrase, checker = take_phrase(transaction, kiosk, phrases()), site.word_checker
-                challenge = Challenge(self._engine, checker, checker.words(self._phrase), delay)
+                self._phrase = take_phrase(transaction, kiosk, phrases())
+                challenge = site.challenge(self._engine, self._phrase, delay)
         try:
             found = yield from self._listen(source, challenge)
         except BaseException as error:

@@ -8,7 +8,7 @@ from streamauth.capture.cameras import candidates
 from streamauth.capture.microphones import chosen_microphone, using_portaudio
 from streamauth.core.errors import DeviceError, StoreError
 from streamauth.core.settings import Settings
-from streamauth.liveness.delay import Delay, delay_in
+from streamauth.liveness.delay import Delay
 from streamauth.site.site import Site
 from streamauth.store.database import Transaction
 from streamauth.store.facts import read_fact, write_fact
@@ -49,9 +49,8 @@ class Delays:
         write_fact(transaction, self._fact, self._read(transaction).followed(seen_s).seconds)
 
 
-def learn_delay(site: Site, sample: Sample) -> None:
+def learn_delay(site: Site, sample: Sample, seen_s: float) -> None:
     """From an enrolment, which stands even if this cannot be saved."""
-    if (seen_s := delay_in(sample)) is not None:
-        delays = Delays(site, of_devices=not any(part.name for part in sample.parts))
-        with suppress(StoreError), site.store.database.transaction(write=True) as transaction:
-            delays.follow(transaction, seen_s)
+    delays = Delays(site, of_devices=not any(part.name for part in sample.parts))
+    with suppress(StoreError), site.store.database.transaction(write=True) as transaction:
+        delays.follow(transaction, seen_s)

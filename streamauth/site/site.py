@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import threading
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from streamauth.engine.engine import Engine
     from streamauth.engine.gallery import Gallery
     from streamauth.engine.loop import Source
+    from streamauth.liveness.challenge import Challenge
+    from streamauth.liveness.delay import Delay
     from streamauth.liveness.words import WordChecker
     from streamauth.loading.catalog import Pipeline
     from streamauth.site.galleries import Galleries
@@ -172,6 +174,13 @@ class Site:
         from streamauth.liveness.words import WordChecker
 
         return WordChecker(self.settings.phrase_slots)
+
+    def challenge(self, engine: Engine, phrase: str, delay: Delay) -> Challenge:
+        from streamauth.liveness.challenge import Challenge
+        from streamauth.site.lips import lip_model_of
+
+        checker = self.word_checker
+        return Challenge(engine, checker, checker.words(phrase), delay, partial(lip_model_of, self.store.people))
 
     def devices(self, engine: Engine | None = None) -> Source:
         from streamauth.capture.live import checked_source

@@ -76,13 +76,14 @@ class TemplateStore:
         inherits: bool = True,
         is_addition: bool = False,
         compared: Mapping[str, str] | None = None,
+        lips: Versioned | None = None,
     ) -> None:
         """An addition erases nothing. Without `keep_sample` the old sample stays, and so does a voice not in use."""
         # Templates come from the sample as stored, so a rebuild gives the same ones.
         stored = sample_to_bytes(sample)
         sample = sample_from_bytes(stored)
         streams = self.streams_for(self._people.is_face_only(name))
-        made = _packed(make_templates(sample, streams))
+        made = {**_packed(make_templates(sample, streams)), **(lips or {})}
         kept = stored if keep_sample else None
         if existing and is_addition:
             old = self._people.enrolment(existing)
@@ -120,7 +121,8 @@ class TemplateStore:
         wanted = {(stream.name, stream.version) for stream in streams}
         found: dict[str, dict[str, Arrays]] = defaultdict(dict)
         damaged = set()
-        for person_id, stream, version, template in self._people.templates([record.name for record in records]):
+        names = [record.name for record in records]
+        for person_id, stream, version, template in self._people.templates(names, [s.name for s in streams]):
             if template is None:
                 damaged.add(person_id)
             elif (stream, version) in wanted:

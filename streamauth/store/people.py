@@ -100,13 +100,15 @@ def _with_templates(*columns: Any) -> Select:
 
 
 def read_templates(
-    transaction: Transaction, names: Collection[str] | None
+    transaction: Transaction, names: Collection[str] | None, streams: Collection[str] | None = None
 ) -> Iterator[tuple[str, str, str, bytes | None]]:
-    """(person's id, stream, version, template) for everyone or for `names`. A damaged template is None.
+    """(person's id, stream, version, template) for everyone or for `names`, and all or some `streams`.
 
-    The rows are fetched at once and opened one by one, which can wait until the transaction is over.
+    A damaged template is None. The rows are fetched at once and opened one by one, which can wait until the
+    transaction is over.
     """
     query = _with_templates(people.c.id, people.c.name, templates.c.stream, templates.c.version, templates.c.sealed)
+    query = query if streams is None else query.where(templates.c.stream.in_(streams))
     rows = transaction.rows(query, people.c.name, names)
 
     def opened() -> Iterator[tuple[str, str, str, bytes | None]]:
@@ -241,9 +243,11 @@ class People:
                 if is_repair:
                     self._audit.add(transaction, "rebuild damaged templates", record.name)
 
-    def templates(self, names: str | Collection[str] | None = None) -> Iterator[tuple[str, str, str, bytes | None]]:
+    def templates(
+        self, names: str | Collection[str] | None = None, streams: Collection[str] | None = None
+    ) -> Iterator[tuple[str, str, str, bytes | None]]:
         """As `read_templates` gives them."""
-        return self._database.read(lambda transaction: read_templates(transaction, _listed(names)), iter(()))
+        return self._database.read(lambda transaction: read_templates(transaction, _listed(names), streams), iter(()))
 
     def damaged(self, name: str | None = None) -> defaultdict[str, set[str]]:
         """The streams whose templates are damaged, by name."""

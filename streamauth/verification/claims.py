@@ -39,11 +39,9 @@ def match(site: Site, name: str | None, file: File | None, prompt: str | None, w
 
 def prompted(site: Site, source: Source, engine: Engine, prompt: str, watch: Watch = None) -> Result:
     """A recording under the checks of a login."""
-    from streamauth.liveness.challenge import Challenge
     from streamauth.site.delays import Delays
 
-    delay = Delays(site, of_devices=False).expected()
-    challenge = Challenge(engine, site.word_checker, site.word_checker.words(prompt), delay)
+    challenge = site.challenge(engine, prompt, Delays(site, of_devices=False).expected())
     finish(run(source, challenge, Limits(LONGEST_PROMPTED_S)), watch)
     return challenge.conclude()
 

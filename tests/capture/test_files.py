@@ -4,6 +4,7 @@ import gc
 import struct
 import tracemalloc
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -54,6 +55,17 @@ def test_a_title_that_is_not_utf_8(cast, tmp_path):
 def test_a_late_track_keeps_its_place(tmp_path):
     path = write(tmp_path / "late.mkv", clip(seconds=2), audio="flac", sound_start_s=0.75)
     assert next(Recording(path).sounds()).start_s == pytest.approx(0.75, abs=0.005)
+
+
+@pytest.mark.parametrize(("jump_s", "followed_s"), [(0.064, 0), (0.3, 0.3)])
+def test_the_sound_follows_a_gap_in_its_stamps_but_not_their_jitter(tmp_path, jump_s, followed_s):
+    with av.open(tmp_path / "jump.mkv", "w") as file:
+        track = file.add_stream("pcm_s16le", 16000, layout="mono")
+        for n in range(10):
+            frame = av.AudioFrame.from_ndarray(np.full((1, 1600), 999, np.int16), "s16", "mono")
+            frame.rate, frame.pts = 16000, 1600 * n + round(16000 * jump_s) * (n > 4)
+            file.mux(track.encode(frame))
+    assert list(Recording(tmp_path / "jump.mkv").sounds())[-1].end_s == pytest.approx(1 + followed_s)
 
 
 def test_pictures_with_exif_rotation_transparency_or_16_bits(tmp_path):

@@ -13,6 +13,7 @@ from support.phrase import LOGIN, SPEECH, check, speaker
 
 from streamauth import Authenticator, Reason
 from streamauth.core.cast import CAST_PHRASE, clip_path
+from streamauth.site import lips
 
 
 def test_the_right_words_with_live_lips_pass(site, command):
@@ -80,7 +81,7 @@ def test_the_face_must_be_one_and_in_view_throughout(cast):
 def test_speech_can_be_for_liveness_only(home):
     site = Authenticator(match_voice=False, false_accept_rate=1e-3)
     assert site.enroll(A, clip_path("a")).speech_s == 0
-    assert set(site.record(A).versions) == {"face"}
+    assert set(site.record(A).versions) == {"face", lips.NAME}
     assert check(site, speaker)
     assert not check(site, speaker, prompt="8 0 3 3 6 4")
     assert not site.verify(A, clip_path("intruder"), prompt=CAST_PHRASE)

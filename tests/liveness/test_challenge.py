@@ -13,7 +13,7 @@ from streamauth.liveness.challenge import PAUSE_S, Challenge
 from streamauth.liveness.delay import Delay
 from streamauth.liveness.signs import Signs
 
-ALIVE = Signs(False, 0, 1, 0.1, True, True)
+ALIVE = Signs(False, 0, 1, 0.1, True, 9)
 
 
 class Door:
@@ -21,6 +21,7 @@ class Door:
 
     def __init__(self, monkeypatch, talk_s=(1, 3), phrase_s=3.0, signs=ALIVE, afresh_s=None, is_own=True):
         self.now_s, self.utterances, self.heard_s, self.judged_s, self.matched_at = 0, 0, [], [], []
+        self.lips_of = []
         self._talk_s, self._phrase_s, self._is_own = talk_s, phrase_s, is_own
         monkeypatch.setattr(challenge, "Utterance", self._utterance)
         monkeypatch.setattr(challenge, "signs_of_life", lambda *_: self.judged_s.append(self.now_s) or signs)
@@ -30,7 +31,7 @@ class Door:
 
         self.frontend = SimpleNamespace(push=moments, in_blocks=True)
         self.history = SimpleNamespace(picture=Counter({None: 9, Reason.TOO_DARK: 2}))
-        self.challenge = Challenge(self, None, ["word"] * 6, Delay())
+        self.challenge = Challenge(self, None, ["word"] * 6, Delay(), lambda person: self.lips_of.append(person))
 
     def _utterance(self):
         self.utterances += 1
@@ -77,7 +78,8 @@ def door(monkeypatch):
 def test_it_ends_soon_after_the_phrase_even_if_others_talk_on(door, talk_s):
     at = door(talk_s=talk_s)
     result = at.run()
-    assert (result.person, result.liveness_checked, at.challenge.signs, at.matched_at) == ("Ada", True, ALIVE, [3])
+    assert (result.person, result.liveness_checked, at.challenge.signs, at.lips_of) == ("Ada", True, ALIVE, ["Ada"])
+    assert set(at.matched_at) == {3}
     assert at.judged_s == [pytest.approx(3 + PAUSE_S + 0.06, abs=0.06)]
     assert at.challenge.hearings == len(at.heard_s) <= 4
     assert at.frontend.in_blocks is False
@@ -99,7 +101,7 @@ def test_a_recording_may_end_with_the_last_word(door):
 def test_the_face_gets_one_chance(door, signs, reason):
     at = door(talk_s=(1, 9), signs=signs)
     assert (at.run().reason, len(at.judged_s), at.challenge.result.accepted) == (reason, 1, False)
-    assert at.matched_at == [math.inf]  # So the score is that of a refusal.
+    assert at.matched_at[-1] == math.inf  # So the score is that of a refusal.
 
 
 @pytest.mark.parametrize(("is_own", "seconds"), [(True, 6.125), (False, 9.875)])

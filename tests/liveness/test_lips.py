@@ -11,13 +11,13 @@ from streamauth.liveness.mouth_motion import COLUMNS, ROWS, MouthTrack
 SPEECH = speech_of("five one four nine two seven")
 TIMES_S = np.arange(0, 8, 0.02)
 # It pairs the mouth's mean position with the open shape.
-MODEL = {"mouth": np.ones((len(ROWS) * len(COLUMNS) * 4, 1)), "shapes": np.eye(48)[:, [20]], "weights": np.ones(1)}
+MODEL = {"mouth": np.ones((len(ROWS) * len(COLUMNS) * 6, 1)), "shapes": np.eye(48)[:, [20]], "weights": np.ones(1)}
 
 
 def track_of(openings):
     track = MouthTrack()
     track.times_s = TIMES_S.tolist()
-    track._sums = list(openings[:, None, None, None] * np.ones((len(ROWS), len(COLUMNS), 4), np.float32))
+    track._sums = openings[:, None, None, None] * np.ones((len(ROWS), len(COLUMNS), 3), np.float32)
     return track
 
 
@@ -48,7 +48,7 @@ def test_motion_too_small_to_be_speech_counts_for_nothing():
 
 
 @pytest.mark.parametrize("side", [-1, 1])
-def test_the_worse_half_counts_extra(side):
+def test_the_worst_half_counts_extra(side):
     is_wrong = side * (TIMES_S - np.mean(SPEECH.span_s) + 0.05) > 0
     assert agreements(openings_of(SPEECH) * np.where(is_wrong, -1, 1))[DELAYS_S == 0] < -0.3
 
@@ -66,4 +66,4 @@ def test_the_lips_tell_when_the_person_speaks():
     is_moving = lips_moving(track_of(openings_of(SPEECH)), TIMES_S)
     assert is_moving[(start_s < TIMES_S) & (end_s > TIMES_S)].all()
     assert not is_moving[(start_s - 0.6 > TIMES_S) | (end_s + 0.6 < TIMES_S)].any()
-    assert not lips_moving(track_of(0.05 * openings_of(SPEECH)), TIMES_S).any()
+    assert not lips_moving(track_of(0.025 * openings_of(SPEECH)), TIMES_S).any()

@@ -13,6 +13,7 @@ from streamauth.liveness.delay import DELAYS_S, Delay
 from streamauth.liveness.lips import LEAST_AGREEMENT
 from streamauth.liveness.signs import MOST_UNSEEN_S, Signs, signs_of_life
 from streamauth.liveness.utterance import Utterance
+from streamauth.liveness.whole_face import LEAST_EYE_EVIDENCE
 from streamauth.streams.moment import Moment
 from streamauth.vision.tracker import shipped_aligner
 
@@ -29,11 +30,15 @@ START_S, END_S = SPEECH.span_s
         ({"agreement": LEAST_AGREEMENT - 0.001}, Reason.LIPS),
         ({"agreement": np.nan}, Reason.LIPS),
         ({"jaw_follows": False}, Reason.LIPS),
-        ({"eyes_are_alive": False}, Reason.LIPS),
+        ({"eye_evidence": LEAST_EYE_EVIDENCE - 0.001}, Reason.LIPS),
+        ({"eye_evidence": np.nan}, Reason.LIPS),
     ],
 )
 def test_each_objection(change, objection):
-    assert Signs(False, MOST_UNSEEN_S, LEAST_AGREEMENT, 0, True, True)._replace(**change).objection is objection
+    assert (
+        Signs(False, MOST_UNSEEN_S, LEAST_AGREEMENT, 0, True, LEAST_EYE_EVIDENCE)._replace(**change).objection
+        is objection
+    )
 
 
 def seen(trouble_at=lambda _: None, has_face=True):
@@ -61,7 +66,7 @@ def test_only_trouble_during_the_phrase_counts(trouble, from_s, to_s, second_fac
     found = signs_of_life(seen(lambda time_s: trouble if from_s < time_s < to_s else None), SPEECH, Delay())
     assert found.had_second_face is second_face
     assert unseen_s is None or found.longest_unseen_s == pytest.approx(unseen_s)
-    assert (found.agreement <= 0, found.jaw_follows, found.eyes_are_alive) == (True, False, False)
+    assert (found.agreement <= 0, found.jaw_follows, found.eye_evidence) == (True, False, False)
 
 
 def test_with_no_face_there_is_no_sign():
@@ -71,7 +76,7 @@ def test_with_no_face_there_is_no_sign():
 def test_the_jaw_and_eyes_are_judged_when_the_picture_shows_the_phrase(monkeypatch):
     utterance, asked = seen(), []
     utterance.mouth.positions = lambda times_s: times_s
-    utterance.eyes.are_alive = lambda *span_s: asked.extend(span_s) or "eyes"
+    utterance.eyes.evidence = lambda *span_s: asked.extend(span_s) or "eyes"
     monkeypatch.setattr(signs, "agreement", lambda *_: 1.0 * (DELAYS_S == 0.2))
     monkeypatch.setattr(signs, "jaw_follows", lambda times_s: asked.append(times_s[0]) or "jaw")
     assert signs_of_life(utterance, SPEECH, Delay(0.2, True))[2:] == (1, 0.2, "jaw", "eyes")

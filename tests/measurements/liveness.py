@@ -1,14 +1,18 @@
 """Measures the words check, the lip check and the check of the whole face. The figures are in docs/liveness.md.
 
-python tests/measurements/liveness.py DATA [words] [lips] [lectures] [photos]
+python tests/measurements/liveness.py DATA [words] [lips] [lectures] [photos] [cut_outs]
 """
 
 import csv
+import io
 import sys
 import tempfile
+from contextlib import contextmanager
 from functools import cache
+from itertools import product
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 from streamauth_assets.training.clips import Clip, mouth_opening
@@ -16,13 +20,13 @@ from streamauth_assets.training.lips import GRID_SLOTS, fit_lips, sentence, talk
 
 from streamauth import Authenticator
 from streamauth.capture.recording import Recording, read_sound
-from streamauth.core.assets import model
 from streamauth.core.process import use_one_core
 from streamauth.core.settings import DIGITS
 from streamauth.liveness.acoustics import spectra_of
 from streamauth.liveness.delay import DELAYS_S, Delay
+from streamauth.liveness.lip_model import fitted, general_model
 from streamauth.liveness.lips import LEAST_AGREEMENT, agreement, free_speech, paired
-from streamauth.liveness.whole_face import jaw_follows
+from streamauth.liveness.whole_face import LEAST_EYE_EVIDENCE, jaw_follows
 from streamauth.liveness.words import WordChecker
 from streamauth.verification.claims import prompted
 
@@ -59,7 +63,7 @@ def words(data, rows, rng):
 def lips(data, rows, rng):
     """With each person left out of the model in turn."""
     clips = talks({data / row["file"]: row["person"] for row in rows})
-    without = cache(lambda person: fit_lips([clip for clip in clips if clip.person != person]))
+    without = cache(lambda person: fitted(fit_lips([clip for clip in clips if clip.person != person])))
 
     @cache
     def agreements(seen, heard):
@@ -69,7 +73,7 @@ def lips(data, rows, rng):
 
     def is_whole(clip):
         pairing = paired(clip.utterance.mouth, clip.speech)
-        return jaw_follows(pairing.positions) and clip.utterance.eyes.are_alive(0, 9)
+        return jaw_follows(pairing.positions) and clip.utterance.eyes.evidence(0, 9) >= LEAST_EYE_EVIDENCE
 
     print(f"words: {len(clips)} of {len(rows)} heard")
     for label, is_his in (("s1", True), ("others", False)):
@@ -89,7 +93,7 @@ def lectures(data, rows, rng):
     clips = [(seen, heard) for seen, heard in clips if seen.mouth.times_s]
 
     def agrees(seen, heard):
-        return Delay().search(agreement(paired(seen.mouth, heard), model("lips"), DELAYS_S))[0] >= LEAST_AGREEMENT
+        return Delay().search(agreement(paired(seen.mouth, heard), general_model(), DELAYS_S))[0] >= LEAST_AGREEMENT
 
     show("lectures, own", (agrees(*clip) for clip in clips))
     show("lectures, dubbed", (agrees(a[0], b[1]) for a in clips for b in clips if a is not b))
@@ -116,37 +120,72 @@ def photo(live, rng, shake, holes=()):
     return draw
 
 
-def photos(data, rows, rng):
+@contextmanager
+def enrolled(data, rows):
+    """A site with speaker 1, and his other clips."""
     paths = [data / r["file"] for r in rows if (r["person"], r["role"]) == ("s1", "probe") and "light" not in r["file"]]
     with tempfile.TemporaryDirectory() as folder:
         site = Authenticator(folder)
         site.enroll("s1", [data / row["file"] for row in rows if row["role"] == "enroll"])
+        yield site, paths
 
-        def login(path, shake, *holes):
-            source = Clip(read_sound(path), photo(video(path), rng, shake, holes))
-            return prompted(site, source, site.engine("s1"), sentence(path))
 
-        def in_step(path):
-            opening = mouth_opening(read_sound(path))
-            return lambda time_s: 8 * opening(time_s)
+def login(site, path, draw):
+    return prompted(site, Clip(read_sound(path), draw), site.engine("s1"), sentence(path))
 
-        def sway(time_s):
-            return np.sin(4 * time_s)
 
+def sway(time_s):
+    return np.sin(4 * time_s)
+
+
+def in_step(path):
+    opening = mouth_opening(read_sound(path))
+    return lambda time_s: 8 * opening(time_s)
+
+
+def photos(data, rows, rng):
+    with enrolled(data, rows) as (site, paths):
         some = paths[:: len(paths) // CLIPS]
         show("replay", (site.verify("s1", path, prompt=other_sentence(rng, path)) for path in paths * 2))
-        show("swaying photo", (login(path, sway) for path in some))
-        show("photo moved in step", (login(path, in_step(path)) for path in some))
-        for radii in ((26, 14), (48, 36), (64, 48)):
-            show(f"photo with a hole of radii {radii}", (login(path, sway, (162, 214, *radii)) for path in some))
-        eyes = (138, 155, 14, 9), (186, 155, 14, 9)
-        show("photo with holes for mouth and eyes", (login(path, sway, (162, 214, 30, 17), *eyes) for path in some))
+        show("swaying photo", (login(site, path, photo(video(path), rng, sway)) for path in some))
+        show("photo moved in step", (login(site, path, photo(video(path), rng, in_step(path))) for path in some))
+
+
+def through_camera(draw, scale, crf, has_shadow):
+    """Smaller, through H.264, and with half of the face in a shadow that stays put."""
+    light = 0.15 + 0.85 / (1 + np.exp((162 - np.arange(360)[:, None]) / 6)) if has_shadow else 1
+    size, stored = (2 * round(180 * scale), 2 * round(144 * scale)), io.BytesIO()
+    with av.open(stored, "w", "matroska") as file:
+        track = file.add_stream("libx264", 25, {"crf": str(crf), "preset": "veryfast", "threads": "1"})
+        track.width, track.height = size
+        for n in range(75):
+            picture = cv2.resize((draw(n / 25) * light).astype(np.uint8), size, interpolation=cv2.INTER_AREA)
+            file.mux(track.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
+        file.mux(track.encode())
+    stored.seek(0)
+    with av.open(stored) as file:
+        pictures = [frame.to_ndarray(format="bgr24") for frame in file.decode(video=0)]
+    return lambda time_s: pictures[min(round(time_s * 25), 74)]
+
+
+def cut_outs(data, rows, rng):
+    """The first of each camera is the live face, which should pass."""
+    cameras = {"good": (1, 18, False), "shadow": (1, 18, True), "coarse": (1, 31, False), "small": (0.65, 26, False)}
+    holes = {f"hole of radii {radii}": [(162, 214, *radii)] for radii in ((26, 14), (48, 36), (64, 48), (150, 52))}
+    holes["mouth and eyes"] = (162, 214, 30, 17), (138, 155, 14, 9), (186, 155, 14, 9)
+    with enrolled(data, rows) as (site, paths):
+        for (camera, form), (kind, cut) in product(cameras.items(), {"live": None, **holes}.items()):
+            outcomes = []
+            for path in paths[:: len(paths) // CLIPS]:
+                draw = video(path) if cut is None else photo(video(path), rng, sway, cut)
+                outcomes.append(login(site, path, through_camera(draw, *form)))
+            show(f"{camera}, {kind}", outcomes)
 
 
 if __name__ == "__main__":
     use_one_core()
     with Path(sys.argv[1], "talking.csv").open() as manifest:
         table = list(csv.DictReader(manifest))
-    for part in (words, lips, lectures, photos):
+    for part in (words, lips, lectures, photos, cut_outs):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part(Path(sys.argv[1]), table, np.random.default_rng(7))

@@ -11,6 +11,7 @@ from streamauth.core.cast import CAST_PHRASE
 from streamauth.engine.loop import finish, run
 from streamauth.enrolment.collector import Collector
 from streamauth.liveness.delay import Delay
+from streamauth.liveness.own_lips import lips_in
 from streamauth.site import delays
 from streamauth.site.delays import Delays, learn_delay
 
@@ -24,7 +25,7 @@ def test_an_enrolment_shows_it(shared, site, delay_s, name):
         collector.next_source(name)
         finish(run(Clip(read_sound(path), shown), collector))
     other = Delays(site, of_devices=bool(name)).expected()
-    learn_delay(site, collector.sample())
+    learn_delay(site, sample := collector.sample(), lips_in(sample).delay_s)
     learned = Delays(site, of_devices=not name).expected()
     assert (learned.seconds, learned.is_measured) == (pytest.approx(delay_s, abs=0.05), True)
     assert Delays(site, of_devices=bool(name)).expected() == other

@@ -11,6 +11,7 @@ from streamauth.enrolment.recording import guided_collector, guided_sample
 from streamauth.enrolment.saving import enroll_sample
 from streamauth.login.methods import set_method
 from streamauth.login.upkeep import Upkeep
+from streamauth.site import lips
 
 
 @pytest.fixture
@@ -27,7 +28,12 @@ def test_the_upkeep_loads_only_whoever_changed(site, monkeypatch):
     login, office, loaded = scripted(site), Authenticator(), []
     login.warm_up()
     upkeep, templates = Upkeep(login, is_kiosk=True), site.store.people.templates
-    monkeypatch.setattr(site.store.people, "templates", lambda names: loaded.extend(names) or templates(names))
+
+    def counted(names, streams):
+        loaded.extend([] if streams == [lips.NAME] else names)
+        return templates(names, streams)
+
+    monkeypatch.setattr(site.store.people, "templates", counted)
     upkeep.once()
     office.rename(A, "Renamed")
     copy(office, B, "Twin")
