@@ -1,5 +1,6 @@
 """YuNet in place of the cascade. It finds turned and dim faces that the cascade misses."""
 
+import hashlib
 import threading
 
 import cv2
@@ -23,6 +24,7 @@ class YuNet:
         weights = np.frombuffer(model.path.read_bytes(), np.uint8)
         self._network = cv2.FaceDetectorYN.create("onnx", weights, np.empty(0, np.uint8), (160, 128), 0.5)
         self._lock = threading.Lock()
+        self._last: tuple[bytes, list[Array]] = b"", []
 
     def __call__(
         self, picture: Array, smallest_px: float, largest_px: float, hidden: Array | None = None
@@ -31,11 +33,15 @@ class YuNet:
         scale = min(max(_SMALLEST_PX / smallest_px, 128 / min(picture.shape[:2])), 1)
         size = (max(round(picture.shape[1] * scale), 1), max(round(picture.shape[0] * scale), 1))
         small = cv2.resize(cv2.resize(picture, (2 * size[0], 2 * size[1])), size, interpolation=cv2.INTER_AREA)
-        for gain in _gains(small):
-            with self._lock:
-                self._network.setInputSize(size)
-                found = self._network.detect(cv2.convertScaleAbs(small, alpha=gain))[1]
-            if found is not None:
-                break
-        faces = [] if found is None else [row[4:14].reshape(5, 2).astype(float) / scale for row in found]
-        return [similarity(_POINTS, points) for points in faces]
+        with self._lock:
+            # It finds faces of all sizes at once, so several searches of one frame need one run.
+            if self._last[0] != (digest := hashlib.sha1(small.tobytes(), usedforsecurity=False).digest()):
+                self._last = digest, self._points(small)
+            return [similarity(_POINTS, points / scale) for points in self._last[1]]
+
+    def _points(self, picture: Array) -> list[Array]:
+        self._network.setInputSize(picture.shape[1::-1])
+        for gain in _gains(picture):
+            if (found := self._network.detect(cv2.convertScaleAbs(picture, alpha=gain))[1]) is not None:
+                return [row[4:14].reshape(5, 2).astype(float) for row in found]
+        return []

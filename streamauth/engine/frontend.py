@@ -113,4 +113,5 @@ class Frontend:
             has_moved=self._faces.has_moved,
             is_afresh=is_gone or observed.is_other,
         )
-        return Moment(time_s, sound, observed.face, observed.is_key, self._taken_s - self._analyse.lag_s), scene
+        sound_end_s = self._taken_s - self._analyse.lag_s
+        return Moment(time_s, sound, observed.face, observed.is_key, sound_end_s, observed.is_steady), scene

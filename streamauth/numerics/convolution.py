@@ -19,21 +19,29 @@ class Convolution(NamedTuple):
 
 
 @kernel
-def _patches(values: Array, shape: Array) -> Array:
-    """(rows, columns, channels) to (new rows, new columns, what each output sees). Outside is zero."""
+def _patches(values: Array, shape: Array, floor: float) -> Array:
+    """(rows, columns, channels) to (new rows, new columns, what each output sees), which is no lower than `floor`.
+
+    Outside is zero.
+    """
     rows, columns, channels = values.shape
     tall, wide, down, across, top, left = shape
+    line, run, lowest = (columns + 2 * left) * channels, np.uintp(wide * channels), np.float32(floor)
+    padded, given = np.zeros((rows + 2 * top) * line, np.float32), values.ravel()
+    for row in range(rows):  # Unsigned indices need no check for a negative one.
+        source, target = np.uintp(row * columns * channels), np.uintp((row + top) * line + left * channels)
+        for n in range(np.uintp(columns * channels)):
+            padded[target + n] = lowest if given[source + n] < lowest else given[source + n]
     new_rows, new_columns = (rows + 2 * top - tall) // down + 1, (columns + 2 * left - wide) // across + 1
-    out = np.zeros((new_rows, new_columns, tall * wide * channels), np.float32)
+    out = np.empty((new_rows, new_columns, tall * wide * channels), np.float32)
+    flat, target = out.ravel(), np.uintp(0)
     for row in range(new_rows):
-        for i in range(max(top - row * down, 0), min(tall, rows + top - row * down)):
-            line = values[row * down - top + i].reshape(-1)
-            for column in range(new_columns):
-                first = column * across - left
-                source = line[max(first, 0) * channels : min(first + wide, columns) * channels]
-                target = out[row, column, (i * wide + max(-first, 0)) * channels :]
-                for n in range(len(source)):
-                    target[n] = source[n]
+        for column in range(new_columns):
+            for i in range(tall):
+                source = np.uintp((row * down + i) * line + column * across * channels)
+                for n in range(run):
+                    flat[target + n] = padded[source + n]
+                target += run
     return out
 
 
@@ -54,9 +62,8 @@ class ConvolutionalNetwork:
         return scaled(np.reshape(hidden, (-1, len(self._weights[0]) - 1)), self._weights, self._scales, -np.inf)
 
     def _convolved(self, values: Array) -> Array:
-        for shape, weights in zip(self._shapes, self._kernels, strict=True):
-            patches = _patches(values, shape)
+        for n, (shape, weights) in enumerate(zip(self._shapes, self._kernels, strict=True)):
+            patches = _patches(values, shape, 0.0 if n else -np.inf)
             rows, columns, size = patches.shape
             values = affine(patches.reshape(-1, size), weights).reshape(rows, columns, -1)
-            np.maximum(values, 0, out=values)
-        return values
+        return np.maximum(values, 0)

@@ -69,11 +69,11 @@ def with_bias(weights: Array, bias: Array | float = 0.0) -> Array:
 
 
 class Layer:
-    """`affine` with the weights held in 16 bits, since reading them takes longer than multiplying by them."""
+    """`affine` with the weights held as integers, since reading them takes longer than multiplying by them."""
 
-    def __init__(self, weights: Array) -> None:
-        self.scales = (np.maximum(weights.max(1), -weights.min(1)) / 32767 + 1e-30).astype(np.float32)
-        self.weights = np.empty(weights.shape, np.int16)
+    def __init__(self, weights: Array, kind: type[np.signedinteger] = np.int16) -> None:
+        self.scales = (np.maximum(weights.max(1), -weights.min(1)) / np.iinfo(kind).max + 1e-30).astype(np.float32)
+        self.weights = np.empty(weights.shape, kind)
         for start in range(0, len(weights), 1024):  # A large gallery's floats are not held twice.
             rows = slice(start, start + 1024)
             self.weights[rows] = np.rint(weights[rows] / self.scales[rows, None])

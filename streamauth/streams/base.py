@@ -12,6 +12,7 @@ from streamauth.streams.calibration import Calibration
 from streamauth.streams.moment import Moment
 from streamauth.streams.sample import Sample
 from streamauth.vision.face import Face
+from streamauth.vision.monitor import SLOWEST_KEYS_S
 
 Modality = Literal["face", "voice", "both"]
 
@@ -96,6 +97,7 @@ class FaceStream(Stream):
                 return None
             last_s = moment.time_s
             features = np.asarray(self.describe(moment.face), np.float32)[None]
-            return Frames(features, np.full(1, moment.face.quality, np.float32), self.every_s)
+            seconds = max(self.every_s, 2 * SLOWEST_KEYS_S * moment.is_steady)
+            return Frames(features, np.full(1, moment.face.quality, np.float32), seconds)
 
         return read

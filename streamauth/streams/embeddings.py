@@ -23,7 +23,7 @@ def sphere_mixture(vectors: Array, weights: Array, components: int = 6) -> Array
 def sphere_scorer(means: Array, offsets: Array | float = 0.0, cohort: Array | None = None) -> Scorer:
     """Equation 1 for mixtures (people, k, d) of unit vectors with one shared variance: the best cosine."""
     people, components, size = means.shape
-    own = Layer(with_bias(means.swapaxes(0, 1).reshape(-1, size), np.ravel(np.transpose(offsets))))
+    own = Layer(with_bias(means.swapaxes(0, 1).reshape(-1, size), np.ravel(np.transpose(offsets))), np.int8)
     others = Layer(with_bias(np.empty((0, size)) if cohort is None else cohort))
 
     def score(features: Array) -> Array:

@@ -26,7 +26,7 @@ class WholeFace(FaceStream):
     def __init__(self) -> None:
         self.version = "2-" + fingerprint("aligner", "face-quality", "face")
         self._network = FaceNetwork(model("face"))
-        self._cohort = Layer(with_bias(unit(model("face")["cohort"].astype(np.float32))))
+        self._cohort = Layer(with_bias(unit(model("face")["cohort"].astype(np.float32))), np.int8)
 
     def describe(self, face: Face) -> Array:
         return self._network.joined(face.crop, face.print)

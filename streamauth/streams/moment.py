@@ -14,6 +14,8 @@ class Moment:
     face: Face | None = None
     """The tracked face, unless this frame has none or only repeats an earlier one."""
     is_key: bool = True
-    """True for four to eight faces a second. A stream with costly features should use only those."""
+    """True for two to eight faces a second. A stream with costly features should use only those."""
     sound_end_s: float = 0.0
     """When the last of `sound.samples` ends."""
+    is_steady: bool = False
+    """Whether this key frame is so like the last that the next will come twice as late, unless the face changes."""

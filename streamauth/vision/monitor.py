@@ -1,7 +1,7 @@
 """Pictures to faces: is there one, is it alive to the camera, and is it still the same one?"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -17,10 +17,12 @@ from streamauth.vision.geometry import EYES, centre_of
 from streamauth.vision.sampling import cell_means, planes, sampled
 from streamauth.vision.tracker import Tracker, brightness, fit_cropped
 
-KEY_EVERY_S = 0.125
-"""The costly descriptions of a face are made at most this often."""
-_TRACKED_EVERY_S, _STEADY_EYES = 0.125, 0.08
+KEY_EVERY_S, SLOWEST_KEYS_S = 0.125, 0.25
+"""The costly descriptions of a face are made at most this often, and at least this often unless it is steady."""
+_TRACKED_EVERY_S, _STEADY_TRACKED_EVERY_S, _STEADY_EYES = 0.125, 0.165, 0.08
 """Between skipped frames, a face is found again this often, or before it moves so much of its eyes' distance."""
+_STEADY_LIKENESS, _STEADY_QUALITY = 0.9, 0.15
+"""While key frames are so alike, and the quality stays within this share, every other one would add next to nothing."""
 _GRACE_S = 0.25  # Outlasts an infrared camera's unlit frames, and the time between key frames.
 _FROZEN_AFTER_S, _LEAST_LOOKS = 0.8, 5
 LEAST_QUALITY, _TELLING_QUALITY = 0.15, 0.35
@@ -36,6 +38,8 @@ class Observation:
     is_key: bool = False
     is_other: bool = False
     """Whether the face is not the one seen so far."""
+    is_steady: bool = False
+    """Whether this key frame stands for the next one too."""
     is_skipped: bool = False
     """Whether this frame was not looked at, so that the landmarks are those of the last one."""
 
@@ -56,8 +60,10 @@ class _Stillness:
             if keep_earlier:
                 self.looks.append(cells)
                 return True
-        self._to_picture = _around(fit.shape, _LOOK_PX)
-        self.looks = [_cells(picture, self._to_picture)]
+        to_picture = _around(fit.shape, _LOOK_PX)
+        if not self.looks or math.dist(to_picture[:, 2], self._to_picture[:, 2]) > _CELL_PX * to_picture[0, 0]:
+            self._to_picture, cells = to_picture, _cells(picture, to_picture)
+        self.looks = [cells]
         self._limit = max(self._share * _contrast(self.looks[0]), self._least)
         return True
 
@@ -112,6 +118,8 @@ class FaceMonitor:
         self._found_s = self._changed_s = self._key_s = -np.inf
         self._look = np.empty(0)
         self._print: Array | None = None
+        self._key: Face | None = None
+        self._steady_quality = 0.0
         self._doubts = 0
         self._is_confirmed = False
         self._brightness = self._best_quality = 0.0
@@ -125,18 +133,20 @@ class FaceMonitor:
 
     def forget(self) -> None:
         self._print, self._doubts, self._is_confirmed, self._movement.looks = None, 0, False, []
+        self._key, self._steady_quality = None, 0.0
 
     def see(self, picture: Picture, time_s: float, may_skip: bool = False) -> Observation:
         self._last = picture
-        is_steady = may_skip and time_s < self._due_s and self._is_confirmed and self.has_moved
-        if is_steady and not _differs(self._glance(picture), self._glanced):
+        can_wait = may_skip and time_s < self._due_s and self._is_confirmed and self.has_moved
+        if can_wait and not _differs(self._glance(picture), self._glanced):
             return Observation(self._shape, is_skipped=True)
         fit = fit_cropped(picture.pixels) if picture.is_cropped else self._tracker(picture.pixels, time_s, may_skip)
         if fit is None:
             return Observation()
         gap_s, before, self._shape = time_s - self._found_s, self._shape, fit.shape
         if before is not None and gap_s < _GRACE_S:
-            self._due_s = time_s + min(_STEADY_EYES * gap_s / _moved_eyes(fit.shape, before), _TRACKED_EVERY_S) - 0.006
+            longest_s = _STEADY_TRACKED_EVERY_S if self._steady_quality else _TRACKED_EVERY_S
+            self._due_s = time_s + min(_STEADY_EYES * gap_s / _moved_eyes(fit.shape, before), longest_s) - 0.006
         if may_skip:
             self._box = _around(fit.shape, _GLANCE_PX)
             self._glanced = self._glance(picture)
@@ -148,10 +158,15 @@ class FaceMonitor:
         if not self.has_moved:
             self._movement.changed(picture.pixels, fit, keep_earlier=True)
         self._changed_s, face = time_s, Face(picture.pixels, fit)
-        if time_s - self._key_s < (self._key_every_s if self._is_confirmed else KEY_EVERY_S) - 0.012 and not jumped:
+        is_steady = abs(face.quality - self._steady_quality) < _STEADY_QUALITY * self._steady_quality
+        every_s = self._key_every_s * (1 + is_steady) if self._is_confirmed else KEY_EVERY_S
+        if time_s - self._key_s < every_s - 0.022 and not jumped:
             return Observation(fit.shape, None if self._doubts else face)
-        self._key_s = time_s
-        return self._compare(face, time_s)
+        observed, last, self._key, self._key_s = self._compare(face, time_s), self._key, face, time_s
+        is_like = last is not None and not jumped and float(face.print @ last.print) > _STEADY_LIKENESS
+        is_steady = is_like and self._is_confirmed and self._key_every_s == SLOWEST_KEYS_S
+        self._steady_quality = face.quality * is_steady
+        return replace(observed, is_steady=is_steady)
 
     def _glance(self, picture: Picture) -> Array:
         """Just enough of where the face was to notice a cut or a sudden move."""

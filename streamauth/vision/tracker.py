@@ -1,5 +1,6 @@
 """Follows one face from frame to frame. It detects seldom and tracks cheaply."""
 
+import math
 from functools import cache
 
 import cv2
@@ -9,7 +10,7 @@ from streamauth.core.arrays import Array
 from streamauth.core.assets import model
 from streamauth.vision.aligner import Aligner, Fit
 from streamauth.vision.detector import Detector, cascade
-from streamauth.vision.geometry import eye_distance_px, pose_of
+from streamauth.vision.geometry import centre_of, eye_distance_px, pose_of
 from streamauth.vision.surroundings import Surroundings
 
 # The presence needed to take up a face on a guess, and to take one up from the detector or keep it.
@@ -18,6 +19,7 @@ _BANDS = ((0.36, 1.0), (0.2, 0.44), (0.115, 0.25))  # Face widths as shares of t
 _TILTED_BAND, _TILT_DEGREES, _TILTED_PX = (0.25, 1.0), 25, 200
 _SEARCH_EVERY_S, _RETRY_EVERY_S, _RIVALS_EVERY_S = 0.15, 0.12, 2.0
 _GLANCE_EVERY_S, _SPARING_GLANCE_EVERY_S = 0.2, 1.0
+_JUST_LOST_S = 1.5
 _RIVAL_SIZE, _SMALLEST = 0.75, _BANDS[-1][0]
 _WIDTH_IN_EYES = 2.7
 
@@ -58,7 +60,7 @@ class Tracker:
         """Unless `sparing`, it notices a second face that stays for half a second."""
         fit = self._follow(picture, time_s)
         if fit is None and time_s - self._searched_s >= _SEARCH_EVERY_S and brightness(picture, _SMALLEST**2 / 2) >= 8:
-            fit = self._search(picture, time_s)
+            fit = self._search(picture, time_s, sparing)
         if fit is not None:
             self._shape, self._seen_s = fit.shape, time_s
             every_s = (_SPARING_GLANCE_EVERY_S if sparing and not self.has_rival else _GLANCE_EVERY_S) - 0.006
@@ -81,6 +83,9 @@ class Tracker:
     def _width_px(self) -> float:
         return 0.0 if self._shape is None else _WIDTH_IN_EYES * eye_distance_px(pose_of(self._shape))
 
+    def _is_where_it_was(self, shape: Array) -> bool:
+        return self._shape is not None and math.dist(centre_of(shape), centre_of(self._shape)) < self._width_px / 3
+
     def _follow(self, picture: Array, time_s: float) -> Fit | None:
         if self._shape is None or time_s - self._seen_s > 2:
             return None
@@ -99,21 +104,23 @@ class Tracker:
         fits = [fit for fit in fits if fit.presence > least and _lies_within(fit.shape, picture)]
         return max(fits, key=lambda fit: fit.quality * eye_distance_px(pose_of(fit.shape)), default=None)
 
-    def _search(self, picture: Array, time_s: float) -> Fit | None:
+    def _search(self, picture: Array, time_s: float, sparing: bool) -> Fit | None:
         """The first search tries everything, for it may be of a lone photo. Later ones take turns, and slow down."""
         first, side = self._searches == 0, _side_px(picture)
         idle = self._searches > 12 and time_s - self._seen_s > 3
-        self._searched_s = time_s + _SEARCH_EVERY_S * idle
+        is_just_lost = time_s - self._seen_s < _JUST_LOST_S  # So it is about as large, and is tried where it was.
+        self._searched_s = time_s + _SEARCH_EVERY_S * (idle or (is_just_lost and sparing))
         turn = _BANDS[(0, 1, 0, 1, 2)[self._searches % 5] if idle else self._searches % 3]
-        if time_s - self._seen_s < 1.5:  # Only just lost, so it is about as large as it was.
+        if is_just_lost:
             turn = (max(self._width_px / side / 1.4, _SMALLEST), self._width_px / side * 1.6)
         self._searches += 1
         looks = [(*band, 0) for band in (_BANDS if first else [turn])]
-        if not first and (not idle or self._searches % 5 == 1):
+        if not first and not is_just_lost and (not idle or self._searches % 5 == 1):
             looks.append((*_TILTED_BAND, _TILT_DEGREES * (-1) ** self._searches))
         for smallest, largest, degrees in looks:
             if fit := self._take_up(picture, self._poses(picture, smallest * side, largest * side, degrees), _HELD):
-                self._rivals_due_s = min(self._rivals_due_s, time_s)
+                if not (is_just_lost and self._is_where_it_was(fit.shape)):
+                    self._rivals_due_s = min(self._rivals_due_s, time_s)
                 return fit
         # A turned face escapes the cascade, but people mostly sit in the middle.
         guesses = [0.12, 0.2, 0.28] if first else [(0.12, 0.2, 0.28)[self._searches // 3 % 3]]
