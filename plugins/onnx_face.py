@@ -43,8 +43,10 @@ class NeuralFace(FaceStream):
 
     def describe(self, face: Face) -> Array:
         crop = _VIEW.cut_finely(face.picture, similarity(_POINTS, face.five_points))
-        ordered = crop[..., ::-1] if self._card.channels == "rgb" else crop
-        return self._embed(((ordered - self._card.mean) / self._card.deviation).transpose(2, 0, 1))
+        card = self._card
+        ordered = crop[..., ::-1] if card.channels == "rgb" else crop
+        mean, deviation = (np.array(each, np.float32).reshape(-1, 1, 1) for each in (card.mean, card.deviation))
+        return self._embed((ordered.transpose(2, 0, 1).astype(np.float32, order="C") - mean) / deviation)
 
     def reader(self) -> Reader:
         """It embeds the first face at once, then the clearest of each half second, or second if it is steady."""

@@ -137,7 +137,7 @@ class FaceMonitor:
 
     def see(self, picture: Picture, time_s: float, may_skip: bool = False) -> Observation:
         self._last = picture
-        can_wait = may_skip and time_s < self._due_s and self._is_confirmed and self.has_moved
+        can_wait = may_skip and time_s < self._due_s and self._is_confirmed
         if can_wait and not _differs(self._glance(picture), self._glanced):
             return Observation(self._shape, is_skipped=True)
         fit = fit_cropped(picture.pixels) if picture.is_cropped else self._tracker(picture.pixels, time_s, may_skip)
@@ -146,6 +146,7 @@ class FaceMonitor:
         gap_s, before, self._shape = time_s - self._found_s, self._shape, fit.shape
         if before is not None and gap_s < _GRACE_S:
             longest_s = _STEADY_TRACKED_EVERY_S if self._steady_quality else _TRACKED_EVERY_S
+            longest_s = longest_s if self.has_moved else _TRACKED_EVERY_S / 2
             self._due_s = time_s + min(_STEADY_EYES * gap_s / _moved_eyes(fit.shape, before), longest_s) - 0.006
         if may_skip:
             self._box = _around(fit.shape, _GLANCE_PX)
