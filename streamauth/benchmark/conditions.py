@@ -13,7 +13,7 @@ from streamauth.core.cast import clip_path
 from streamauth.loading.library import Library, checksum
 from streamauth.site.site import Site
 
-_LIBRARIES = ("numpy", "numba", "opencv-python-headless", "onnxruntime", "av", "pocketsphinx", "PySide6-Essentials")
+_LIBRARIES = ("numpy", "numba", "opencv-python-headless", "onnxruntime", "av", "PySide6-Essentials")
 
 
 @dataclass(frozen=True)

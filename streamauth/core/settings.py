@@ -2,6 +2,7 @@
 
 import difflib
 import tomllib
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Literal
 
@@ -83,7 +84,8 @@ def load_settings(path: Path, **overrides: Any) -> Settings:
         values["models"] = str(path.parent / Path(models).expanduser())
     if overrides.get("preset"):
         values.pop("streams", None)
-    return checked(values | {key: value for key, value in overrides.items() if value is not None}, "Options")
+    given = {key: fspath(value) if isinstance(value, PathLike) else value for key, value in overrides.items()}
+    return checked(values | {key: value for key, value in given.items() if value is not None}, "Options")
 
 
 def remember(path: Path, key: str, value: str | None) -> None:

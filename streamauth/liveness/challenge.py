@@ -52,7 +52,7 @@ class Challenge:
 
     def push(self, batch: Batch) -> Generator[Reading, None, Result | None]:
         for moment, scene in self._engine.frontend.push(batch):
-            reading = self._engine.step(moment, scene)
+            yield self._engine.step(moment, scene)  # First, so that a hearing does not hold up the picture.
             self._utterance.add(moment, scene)
             if scene.is_afresh and self.has_heard_speech:
                 self._end(Reason.WRONG_WORDS if self.hearings else Reason.FACE_CHANGED)
@@ -60,7 +60,6 @@ class Challenge:
                 self._utterance = Utterance()
             else:
                 self._listen(moment.time_s)
-            yield reading
             if self.result is not None:
                 break
         return self.result

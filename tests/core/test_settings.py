@@ -29,3 +29,7 @@ def test_settings_as_notepad_saves_them(home):
     (home / "settings.toml").write_bytes('memory_s = 6\r\ncamera = "Caméra"\r\n'.encode("utf-8-sig"))
     assert (Authenticator().settings.memory_s, Authenticator().settings.camera) == (6, "Caméra")
     assert Authenticator(memory_s=7).settings.memory_s == 7
+
+
+def test_a_folder_may_be_given_as_a_path(home, tmp_path):
+    assert Authenticator(models=tmp_path).settings.models == str(tmp_path)

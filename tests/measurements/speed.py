@@ -2,8 +2,8 @@
 
     PYTHONPATH=tests python tests/measurements/speed.py SHARED TRIALS PEERS_PYTHON [PART...]
 
-The parts are peers, kernel, sizes, commands, stores, faults, service, kiosk, hour, crowd and window. The default is all
-but the last, which takes ten minutes. `kernel` needs scikit-learn.
+The parts are peers, kernel, sizes, commands, stores, faults, service, kiosk, login, hour, crowd and window. The default
+is all but the last, which takes ten minutes. `kernel` needs scikit-learn.
 """
 
 import json
@@ -17,6 +17,7 @@ import time
 import timeit
 from contextlib import closing
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -34,6 +35,7 @@ from streamauth.capture.played import Player
 from streamauth.capture.recording import Recording, read_sound
 from streamauth.capture.replay import Replay
 from streamauth.core.cast import CAST, CAST_PHRASE, clip_path
+from streamauth.core.clock import now_s
 from streamauth.core.process import use_one_core
 from streamauth.engine.loop import run
 from streamauth.kiosk.round import Kiosk
@@ -44,7 +46,7 @@ from streamauth.service.protocol import ask
 from streamauth.store.people import read_enrolment, write_enrolment
 
 SHARED, TRIALS, PEERS = map(Path, sys.argv[1:4])
-PARTS = ("peers", "kernel", "sizes", "commands", "stores", "faults", "service", "kiosk", "hour", "crowd")
+PARTS = ("peers", "kernel", "sizes", "commands", "stores", "faults", "service", "kiosk", "login", "hour", "crowd")
 RENDERED = [TRIALS / f"clips/{n:04}.mp4" for n in (3, 105, 207, 309, 411)]
 TALKING = sorted((SHARED / "data/talking/s1").glob("b*.mp4"))[:5]
 
@@ -223,6 +225,28 @@ def kiosk(site):
         started = time.process_time()
         list(screens)
         show("kiosk", scene=name, cpu_ms_per_second=1000 * (time.process_time() - started) / batches[-1].now_s)
+
+
+def login(site):
+    """In real time: how late each frame's prompt is, in logins that succeed and in ones that listen to the end."""
+
+    def lateness_ms(judged, name):
+        player, found = Player([Recording(clip_path(name))]), []
+
+        def note(prompt):
+            if picture := prompt.scene.picture:
+                found.append(1000 * (now_s() - player.due_s(player.source.origin_s + picture.time_s)))
+
+        door = Login(judged, lambda: CAST_PHRASE, lambda: player.source)
+        door.warm_up(A)
+        door.look(A, note)
+        judged.store.counters.unlock(A)
+        return found
+
+    for models, (name, count) in product(({}, {"models": SHARED / "models"}), (("login", 6), ("a", 3))):
+        late_ms = np.concatenate([lateness_ms(Authenticator(**models), name) for _ in range(count)])
+        figures = dict(zip(("p50", "p99", "worst"), np.percentile(late_ms, [50, 99, 100]), strict=True))
+        show("login", models=bool(models), is_right=name == "login", frames=len(late_ms), **figures)
 
 
 def hour(site):
