@@ -52,7 +52,8 @@ class Challenge:
 
     def push(self, batch: Batch) -> Generator[Reading, None, Result | None]:
         for moment, scene in self._engine.frontend.push(batch):
-            yield self._engine.step(moment, scene)  # First, so that a hearing does not hold up the picture.
+            # The lips will prove movement, and more finely. The reading goes first, so a hearing does not hold it up.
+            yield self._engine.step(moment, replace(scene, has_moved=True))
             self._utterance.add(moment, scene)
             if scene.is_afresh and self.has_heard_speech:
                 self._end(Reason.WRONG_WORDS if self.hearings else Reason.FACE_CHANGED)

@@ -3,18 +3,17 @@
 import math
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from streamauth.core.arrays import Array, unit
 from streamauth.core.chunks import Picture
 from streamauth.core.jit import kernel
 from streamauth.core.reasons import Reason
-from streamauth.vision.aligner import Fit
 from streamauth.vision.detector import Detector
 from streamauth.vision.face import Face
 from streamauth.vision.geometry import EYES, centre_of
-from streamauth.vision.sampling import cell_means, planes, sampled
+from streamauth.vision.sampling import planes, sampled
+from streamauth.vision.stillness import Movement, Stillness, box_around
 from streamauth.vision.tracker import Tracker, brightness, fit_cropped
 
 KEY_EVERY_S, SLOWEST_KEYS_S = 0.125, 0.25
@@ -24,10 +23,10 @@ _TRACKED_EVERY_S, _STEADY_TRACKED_EVERY_S, _STEADY_EYES = 0.125, 0.165, 0.08
 _STEADY_LIKENESS, _STEADY_QUALITY = 0.9, 0.15
 """While key frames are so alike, and the quality stays within this share, every other one would add next to nothing."""
 _GRACE_S = 0.25  # Outlasts an infrared camera's unlit frames, and the time between key frames.
-_FROZEN_AFTER_S, _LEAST_LOOKS = 0.8, 5
+_FROZEN_AFTER_S = 0.8
 LEAST_QUALITY, _TELLING_QUALITY = 0.15, 0.35
 _DARK = 24
-_LOOK_PX, _CELL_PX, _GLANCE_PX = 36, 3, 10
+_GLANCE_PX = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,76 +43,13 @@ class Observation:
     """Whether this frame was not looked at, so that the landmarks are those of the last one."""
 
 
-class _Stillness:
-    """Tells whether a face's pixels differ, by some share of its contrast, from each look that it has kept."""
-
-    def __init__(self, share: float, least: float) -> None:
-        self._share, self._least = share, least
-        self._to_picture, self._limit = np.empty((2, 3)), 0.0
-        self.looks: list[Array] = []
-
-    def changed(self, picture: Array, fit: Fit, keep_earlier: bool = False) -> bool:
-        if self.looks:
-            cells = _cells(picture, self._to_picture)
-            if any(_largest_change(cells, look) < self._limit for look in self.looks):
-                return False
-            if keep_earlier:
-                self.looks.append(cells)
-                return True
-        to_picture = _around(fit.shape, _LOOK_PX)
-        if not self.looks or math.dist(to_picture[:, 2], self._to_picture[:, 2]) > _CELL_PX * to_picture[0, 0]:
-            self._to_picture, cells = to_picture, _cells(picture, to_picture)
-        self.looks = [cells]
-        self._limit = max(self._share * _contrast(self.looks[0]), self._least)
-        return True
-
-
-@kernel
-def _around(shape: Array, size_px: int) -> Array:
-    """The map from a square view to the upright box around `shape`."""
-    out = np.zeros((2, 3))
-    for axis in range(2):
-        low, high = math.inf, 0.0
-        for n in range(len(shape)):
-            low, high = min(low, max(shape[n, axis], 0.0)), max(high, shape[n, axis])
-        out[axis, axis] = (high - low) / size_px
-        out[axis, 2] = low + out[axis, axis] / 2
-    return out
-
-
-def _cells(picture: Array, to_picture: Array) -> Array:
-    return cell_means(sampled(planes(picture), to_picture, _LOOK_PX), _CELL_PX)
-
-
-def _largest_change(cells: Array, before: Array) -> float:
-    return float(cv2.norm(cells, before, cv2.NORM_INF))
-
-
-@kernel
-def _contrast(cells: Array) -> float:
-    """A shadow over half the face adds spread between its columns or its rows, and none to its features."""
-    side = len(cells)
-    total = squares = row_means = column_means = 0.0
-    for n in range(side):
-        row = column = 0.0
-        for k in range(side):
-            row, column, squares = row + cells[n, k], column + cells[k, n], squares + float(cells[n, k]) ** 2
-        total += row
-        row_means, column_means = row_means + row * row / side, column_means + column * column / side
-    whole = math.sqrt(max(squares - (total / side) ** 2, 0.0)) / side
-    within = math.sqrt(max(squares - max(row_means, column_means), 0.0)) / side
-    # In even light the whole is 1.15 to 1.7 times as much. Past that, it gives way to the least of those.
-    return min(whole, max(3.4 * within - whole, 1.15 * within))
-
-
 class FaceMonitor:
     def __init__(self, detector: Detector | None, key_every_s: float = KEY_EVERY_S) -> None:
         self._key_every_s, self._due_s = key_every_s, -np.inf
         self._shape: Array | None = None
         self._box, self._glanced = np.empty((2, 3)), np.empty((0, 0), np.uint8)
-        self._tracker, self._stillness = Tracker(detector), _Stillness(0.15, 2.5)
-        # A starved codec makes a frozen frame shimmer, but between fewer different looks than a head or lips have.
-        self._movement = _Stillness(0.5, 5)
+        self._tracker, self._stillness = Tracker(detector), Stillness(0.15, 2.5)
+        self._movement = Movement()
         self._last: Picture | None = None
         self._found_s = self._changed_s = self._key_s = -np.inf
         self._look = np.empty(0)
@@ -128,11 +64,10 @@ class FaceMonitor:
 
     @property
     def has_moved(self) -> bool:
-        """Whether this face has plainly moved, as a frozen one never does."""
-        return len(self._movement.looks) >= _LEAST_LOOKS
+        return bool(self._movement)
 
     def forget(self) -> None:
-        self._print, self._doubts, self._is_confirmed, self._movement.looks = None, 0, False, []
+        self._print, self._doubts, self._is_confirmed, self._movement = None, 0, False, Movement()
         self._key, self._steady_quality = None, 0.0
 
     def see(self, picture: Picture, time_s: float, may_skip: bool = False) -> Observation:
@@ -149,15 +84,14 @@ class FaceMonitor:
             longest_s = longest_s if self.has_moved else _TRACKED_EVERY_S / 2
             self._due_s = time_s + min(_STEADY_EYES * gap_s / _moved_eyes(fit.shape, before), longest_s) - 0.006
         if may_skip:
-            self._box = _around(fit.shape, _GLANCE_PX)
+            self._box = box_around(fit.shape, _GLANCE_PX)
             self._glanced = self._glance(picture)
         # After a gap or a cut this may be someone else, so look closely at once.
         jumped = gap_s > _GRACE_S or _differs(fit.pixels, self._look)
         self._found_s, self._brightness, self._look = time_s, fit.brightness, fit.pixels
+        self._movement.add(picture.pixels, fit, time_s)
         if not self._stillness.changed(picture.pixels, fit):
             return Observation(fit.shape)
-        if not self.has_moved:
-            self._movement.changed(picture.pixels, fit, keep_earlier=True)
         self._changed_s, face = time_s, Face(picture.pixels, fit)
         is_steady = abs(face.quality - self._steady_quality) < _STEADY_QUALITY * self._steady_quality
         every_s = self._key_every_s * (1 + is_steady) if self._is_confirmed else KEY_EVERY_S

@@ -6,9 +6,9 @@ import json
 import cv2
 import numpy as np
 import pytest
-from streamauth_assets.training.clips import mouth_opening
+from streamauth_assets.training.clips import Clip, mouth_opening
 from streamauth_assets.training.lips import sentence
-from support import RATE, A, film, sound
+from support import RATE, A, film, sound, write
 from support.phrase import LOGIN, SPEECH, check, speaker
 
 from streamauth import Authenticator, Reason
@@ -51,6 +51,11 @@ def test_a_photo_with_holes_fails(cast, holes):
         return np.roll(picture, round(8 * np.sin(2 * time_s)), 1)
 
     assert check(cast, draw).reason is Reason.LIPS
+
+
+def test_a_frozen_frame_fails_though_a_starved_codec_makes_it_shimmer(cast, tmp_path):
+    path = write(tmp_path / "frozen.mp4", Clip(SPEECH, lambda _: speaker(0), 30), video_options={"b": "30k", "g": "15"})
+    assert cast.verify(A, path, prompt=CAST_PHRASE).reason in (Reason.LIPS, Reason.UNCLEAR)
 
 
 def test_dubbed_video_fails(cast):

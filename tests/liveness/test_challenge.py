@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from streamauth import Reason, Result
+from streamauth.engine.frontend import Scene
 from streamauth.liveness import challenge
 from streamauth.liveness.challenge import PAUSE_S, Challenge
 from streamauth.liveness.delay import Delay
@@ -27,7 +28,10 @@ class Door:
         monkeypatch.setattr(challenge, "signs_of_life", lambda *_: self.judged_s.append(self.now_s) or signs)
 
         def moments(time_s):
-            yield SimpleNamespace(time_s=time_s), SimpleNamespace(is_afresh=time_s == afresh_s)
+            yield (
+                SimpleNamespace(time_s=time_s),
+                Scene(time_s, None, None, -20, True, None, None, "", False, time_s == afresh_s),
+            )
 
         self.frontend = SimpleNamespace(push=moments, in_blocks=True)
         self.history = SimpleNamespace(picture=Counter({None: 9, Reason.TOO_DARK: 2}))

@@ -51,9 +51,7 @@ class Door:
         self.login = Login(self.site, lambda: f"phrase {next(numbers)}", lambda: [Batch(0)])
         self.login.warm_up = lambda *_: None
         self.login.events.send = lambda kind, **fields: self.events.append({"event": kind} | fields)
-        monkeypatch.setattr(
-            look, "Challenge", lambda engine, *_: SimpleNamespace(engine=engine, hearings=0, signs=None)
-        )
+        self.site.challenge = lambda engine, *_: SimpleNamespace(engine=engine, hearings=0, signs=None)
         monkeypatch.setattr(look, "Listener", lambda *given: SimpleNamespace(listen=lambda _: self._listen(*given)))
         monkeypatch.setattr(diagnosis, "likeness", lambda _: diagnosis.Likeness(self.visit.face or ""))
 

@@ -7,7 +7,8 @@ from support import frames
 
 from streamauth import Authenticator
 from streamauth.core.chunks import Picture
-from streamauth.vision.monitor import FaceMonitor, _contrast
+from streamauth.vision.monitor import FaceMonitor
+from streamauth.vision.stillness import _contrast
 from streamauth.vision.tracker import Tracker
 
 
