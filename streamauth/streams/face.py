@@ -1,7 +1,6 @@
 """The whole-face stream."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,11 +11,15 @@ from streamauth.streams.base import FaceStream, Scorer
 from streamauth.streams.embeddings import sphere_mixture, sphere_scorer
 from streamauth.streams.sample import Sample
 from streamauth.vision.augmentation import Head, posed
+from streamauth.vision.backdrop import SIZE, backdrop, likeness
 from streamauth.vision.face import Face
 from streamauth.vision.face_network import FaceNetwork
 
 _TURNS = ((0.3, 0), (-0.3, 0), (0, 0.22), (0, -0.22))  # Yaw and pitch that an enrolment may not have shown.
 _NEAREST, _HANDICAP = 10, 0.35
+_PLACES, _SAME_PLACE, _PAST_STRANGERS, _TAPER = 4, 0.08, 0.45, 0.1
+"""In one light all faces are more alike, so where visit and enrolment look like one place the score is lowered. That
+tapers off towards a score that no stranger reaches even there."""
 
 
 class WholeFace(FaceStream):
@@ -24,12 +27,14 @@ class WholeFace(FaceStream):
     every_s = 0.25
 
     def __init__(self) -> None:
-        self.version = "2-" + fingerprint("aligner", "face-quality", "face")
+        self.version = "3-" + fingerprint("aligner", "face-quality", "face")
         self._network = FaceNetwork(model("face"))
         self._cohort = Layer(with_bias(unit(model("face")["cohort"].astype(np.float32))), np.int8)
 
     def describe(self, face: Face) -> Array:
-        return self._network.joined(face.crop, face.print)
+        """A unit vector, and then the backdrop. That of a face that came cropped is like no other."""
+        place = np.full(SIZE, -1, np.float32) if face.is_cropped else backdrop(face)
+        return np.concatenate((self._network.joined(face.crop, face.print), place))
 
     def _handicaps(self, vectors: Array) -> Array:
         """A face that resembles some in the cohort would draw strangers, whether it is enrolled or is the visitor."""
@@ -43,8 +48,10 @@ class WholeFace(FaceStream):
             head = Head.staged(face.picture, face.landmarks)
             for turned in (posed(head, *turn) for turn in _TURNS):
                 views.append((Face(turned.pixels, face.fit._replace(shape=turned.shape_px)), 0.7))
-        prints = np.array([self.describe(face) for face, _ in views])
-        return self._template(sphere_mixture(prints, np.array([share * f.quality**2 + 1e-3 for f, share in views]), 8))
+        prints = np.array([self._network.joined(face.crop, face.print) for face, _ in views])
+        means = sphere_mixture(prints, np.array([share * f.quality**2 + 1e-3 for f, share in views]), 8)
+        places = [backdrop(sample.faces[n]) for n in spread(len(sample.faces), _PLACES)]
+        return self._template(means) | {"places": np.resize(places, (_PLACES, SIZE))}
 
     def _template(self, means: Array) -> Arrays:
         return {"means": means, "offsets": -self._handicaps(means)}
@@ -53,8 +60,16 @@ class WholeFace(FaceStream):
         cohort = model("face")["cohort"].astype(np.float32)
         for _ in range(count):
             centre = unit(rng.standard_normal(len(cohort), np.float32) @ cohort)
-            yield self._template(unit(centre + 0.01 * rng.standard_normal(like["means"].shape, np.float32)))
+            yield like | self._template(unit(centre + 0.01 * rng.standard_normal(like["means"].shape, np.float32)))
 
     def scorer(self, templates: Sequence[Arrays]) -> Scorer:
         plain = sphere_scorer(*(np.array([template[key] for template in templates]) for key in ("means", "offsets")))
-        return replace(plain, score=lambda features: plain.score(features) - self._handicaps(features)[:, None])
+        places = np.array([template["places"] for template in templates])
+
+        def score(features: Array) -> Array:
+            vectors = features[:, :-SIZE].copy()
+            scores = plain.score(vectors) - self._handicaps(vectors)[:, None]
+            doubts = ((_PAST_STRANGERS - scores) / _TAPER).clip(0, 1)
+            return scores - _SAME_PLACE * doubts * likeness(features[:, -SIZE:], places)
+
+        return Scorer(score)

@@ -36,7 +36,7 @@ class Voice(Stream):
     name = "voice"
     modality = "voice"
     takes_blocks = True
-    delay_s = 0.25  # Half a window, and the mean wait for a block.
+    delay_s = 0.3  # Half a window, and the mean wait for a block.
 
     def __init__(self) -> None:
         self.version = "2-" + fingerprint("speech", "voice-network", "voice")

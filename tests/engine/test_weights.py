@@ -105,7 +105,7 @@ def test_damage_moves_coverage_deviation_and_weight_within_a_second(shared, s1, 
         np.mean(
             [(r.weights[stream, 0], r.coverage[stream, 0], r.deviation[stream, 0]) for r in between(seen, *span)], 0
         )
-        for span in ((1, 4), (4.7, 5.5), (8, 10))
+        for span in ((1, 4), (4.8, 5.5), (8, 10))
     )
     assert (during[:2] < most * before[:2]).all()
     assert during[2] > before[2] + 1

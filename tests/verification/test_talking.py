@@ -54,9 +54,9 @@ def halves_accepted(site, probes):
     return faces, voices
 
 
-def test_few_halves_of_a_stranger_from_the_same_studio_pass(talking):
+def test_no_face_and_few_voices_from_the_same_studio_pass_with_the_enrolled_other_half(talking):
     faces, voices = halves_accepted(*talking)
-    assert faces <= {"s30", "u07"}  # The embedded face's known limit, which docs/accuracy.md gives.
+    assert not faces
     assert len(voices) <= 4
 
 
