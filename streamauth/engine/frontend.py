@@ -49,7 +49,7 @@ class Frontend:
         self._cover_s = cover_s
         self.in_blocks = in_blocks
         """Whether a steady face is tracked in only some frames, for which the sound waits."""
-        self._faces, self._analyse = FaceMonitor(detector, key_every_s), SpeechAnalyser()
+        self._faces, self._analyse = FaceMonitor(detector, key_every_s, cover_s), SpeechAnalyser()
         self._waiting: deque[tuple[int, Array]] = deque()
         self._time_s = self._taken_s = 0.0
         self._started = self._has_face = False

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from streamauth.core.errors import EnrolmentError, SettingsError
+from streamauth.site.lips import lip_model_of
 from streamauth.site.people import forget_erased
 from streamauth.site.samples import sample_from_bytes, sample_to_bytes
 from streamauth.site.site import Site
@@ -45,4 +46,5 @@ def erase_voice(people: People, templates: TemplateStore, record: Record) -> Non
 def erase_sample(people: People, templates: TemplateStore, record: Record) -> None:
     with suppress(EnrolmentError):
         templates.load(record)  # This is the last chance to bring them up to date.
+    lip_model_of(people, record.name)
     people.save(replace(people.enrolment(record), sample=None), record, action="erase sample")

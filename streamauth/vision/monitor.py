@@ -22,7 +22,7 @@ _TRACKED_EVERY_S, _STEADY_TRACKED_EVERY_S, _STEADY_EYES = 0.125, 0.165, 0.08
 """Between skipped frames, a face is found again this often, or before it moves so much of its eyes' distance."""
 _STEADY_LIKENESS, _STEADY_QUALITY = 0.9, 0.15
 """While key frames are so alike, and the quality stays within this share, every other one would add next to nothing."""
-_GRACE_S = 0.25  # Outlasts an infrared camera's unlit frames, and the time between key frames.
+_GRACE_S = 0.25  # Outlasts an infrared camera's unlit frames, and the time between tracked ones.
 _FROZEN_AFTER_S = 0.8
 LEAST_QUALITY, _TELLING_QUALITY = 0.15, 0.35
 _DARK = 24
@@ -44,7 +44,9 @@ class Observation:
 
 
 class FaceMonitor:
-    def __init__(self, detector: Detector | None, key_every_s: float = KEY_EVERY_S) -> None:
+    def __init__(self, detector: Detector | None, key_every_s: float = KEY_EVERY_S, cover_s: float = math.inf) -> None:
+        """A face is confirmed again well within `cover_s`, however steady it is."""
+        self._may_slow = key_every_s == SLOWEST_KEYS_S and cover_s >= 3 * SLOWEST_KEYS_S
         self._key_every_s, self._due_s = key_every_s, -np.inf
         self._shape: Array | None = None
         self._box, self._glanced = np.empty((2, 3)), np.empty((0, 0), np.uint8)
@@ -99,7 +101,7 @@ class FaceMonitor:
             return Observation(fit.shape, None if self._doubts else face)
         observed, last, self._key, self._key_s = self._compare(face, time_s), self._key, face, time_s
         is_like = last is not None and not jumped and float(face.print @ last.print) > _STEADY_LIKENESS
-        is_steady = is_like and self._is_confirmed and self._key_every_s == SLOWEST_KEYS_S
+        is_steady = may_skip and self._may_slow and is_like and self._is_confirmed
         self._steady_quality = face.quality * is_steady
         return replace(observed, is_steady=is_steady)
 

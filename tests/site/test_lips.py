@@ -48,6 +48,14 @@ def test_it_is_made_again_from_the_sample_once(clips, home, monkeypatch, trouble
     assert np.array_equal(lip_model_of(site.store.people, "s1")["mouth"], again["mouth"])
 
 
+def test_erasing_the_sample_makes_it_first(clips, home, monkeypatch):
+    site = Authenticator()
+    site.enroll("s1", clips[:4])
+    monkeypatch.setattr(lips, "_version", lambda: "newer")
+    site.erase("samples")
+    assert lip_model_of(site.store.people, "s1")["weights"].sum() > 0
+
+
 def test_too_little_speech_or_no_enrolment_gives_none(clips, home):
     site = Authenticator()
     site.enroll("s1", clips[:2])

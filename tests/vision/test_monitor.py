@@ -8,7 +8,7 @@ from support import RATE, A, decide, film, frames, readings, sound, write
 from support.batches import between
 from support.phrase import speaker
 
-from streamauth import Reason
+from streamauth import Authenticator, Reason
 from streamauth.core.chunks import Picture
 from streamauth.core.reasons import MISMATCHES
 from streamauth.vision.monitor import SLOWEST_KEYS_S, FaceMonitor
@@ -74,6 +74,12 @@ def test_a_steady_face_is_described_half_as_often_until_it_changes():
     change_s = steady[4] + 0.05
     blurred = key_times_s(lambda t: cv2.blur(film("visit")(t), (21, 21)) if t > change_s else film("visit")(t))
     assert blurred[5] - change_s < 0.3
+
+
+def test_a_steady_face_is_not_gone_under_the_shortest_cover(cast):
+    seen = readings(Authenticator(cast.home, cover_s=0.3), Clip(sound("visit"), film("visit"), 30), A)
+    assert seen[-1].accepted
+    assert not any(reading.scene.is_afresh for reading in seen)
 
 
 def test_a_face_that_comes_back_elsewhere_is_checked_for_company_at_once():
