@@ -25,7 +25,7 @@ class Engine:
         self.gallery, self.policy, self._candidates = gallery, policy, candidates or len(gallery.names)
         paces_s = [stream.every_s for stream in gallery.streams if isinstance(stream, FaceStream)]
         in_blocks = all(stream.takes_blocks for stream in gallery.streams)
-        key_every_s = min([SLOWEST_KEYS_S, *paces_s]) if in_blocks else KEY_EVERY_S
+        key_every_s = min([SLOWEST_KEYS_S, policy.cover_s / 2, *paces_s]) if in_blocks else KEY_EVERY_S
         self.frontend = Frontend(policy.cover_s, gallery.detector, in_blocks, max(key_every_s, KEY_EVERY_S))
         self.fusion, self.history = Fusion(gallery, policy), History()
         self._names = tuple(stream.name for stream in gallery.streams)

@@ -8,7 +8,7 @@ from streamauth.vision.geometry import Framing
 
 SIZE = 12
 _VIEW = Framing(32, 8.0, 12.7)  # As much as an enrolment's portrait shows.
-_ALIKE_LEVELS, _UNLIKE_LEVELS = 14, 28
+_ALIKE_LEVELS, _UNLIKE_LEVELS = 9, 15
 _UNIT = 2550
 """So small that, among a stream's features, it has no part in telling one kind of frame from another."""
 

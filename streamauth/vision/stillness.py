@@ -12,7 +12,7 @@ from streamauth.vision.sampling import cell_means, planes, sampled
 
 _LOOK_PX, _CELL_PX = 36, 3
 _LEAST_LOOKS = 5
-_STIRRED_SHARE, _LEAST_RUN, _STEP_S = 1 / 8, 5, 0.11
+_STIRRED_SHARE, _LEAST_RUN, _STEP_S = 1 / 8, 4, 0.11
 """So much of a moving face changes a little, in so many steps in a row."""
 
 
