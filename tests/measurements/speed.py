@@ -38,11 +38,13 @@ from streamauth.core.cast import CAST, CAST_PHRASE, clip_path
 from streamauth.core.clock import now_s
 from streamauth.core.process import use_one_core
 from streamauth.engine.loop import run
+from streamauth.enrolment.recording import enroll
 from streamauth.kiosk.round import Kiosk
 from streamauth.loading.warmup import warm_up
 from streamauth.scoring.discriminant import best_component
 from streamauth.scoring.mixture import Mixture
 from streamauth.service.protocol import ask
+from streamauth.site.site import Site
 from streamauth.store.people import read_enrolment, write_enrolment
 
 SHARED, TRIALS, PEERS = map(Path, sys.argv[1:4])
@@ -121,12 +123,11 @@ def crowd(site):
         crowded = BenchSite(site, folder, 10_000)
         crowded.enrol_from([])
         for name in names:
-            crowded.enroll(
-                name, [TRIALS / file for person, role, file in rows if (person, role) == (name, "enroll")], twin=True
-            )
+            files = [TRIALS / file for person, role, file in rows if (person, role) == (name, "enroll")]
+            enroll(crowded, name, files, twin=True)
         warm_up(crowded.engine())
         cpu_s, media_s, _ = cpu_cost(crowded, [Recording(path) for path in RENDERED])
-        same = sum(winner(crowded.engine(), p) == winner(Authenticator.engine(crowded), p) for p in probes)
+        same = sum(winner(crowded.engine(), p) == winner(Site.engine(crowded), p) for p in probes)
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000
     show("crowd", cpu_ms_per_second=1000 * cpu_s / media_s, peak_mb=peak_mb, same_winner=same, probes=len(probes))
 
