@@ -121,7 +121,7 @@ def test_a_file_that_is_damaged_in_the_middle_is_named(site, tmp_path):
 
 def test_a_long_recording_streams_in_constant_memory(cast, tmp_path):
     """Also without the garbage collector, which the commands seldom run."""
-    made = Clip(sound("visit", 40), lambda t: cv2.resize(film("visit")(t), (320, 240)), 15)
+    made = Clip(sound("visit", 60), lambda t: cv2.resize(film("visit")(t), (320, 240)), 15)
     path, held = write(tmp_path / "long.mp4", made, rotation=90), {}
     gc.disable()
     tracemalloc.start()
@@ -131,7 +131,8 @@ def test_a_long_recording_streams_in_constant_memory(cast, tmp_path):
     finally:
         tracemalloc.stop()
         gc.enable()
-    assert max(held[n] for n in range(30, 39)) < max(held[n] for n in range(5, 14)) + 100_000
+    # The tables of recent frames are full after 20 s, and from then on turn over about every 11.
+    assert max(held[n] for n in range(47, 59)) < max(held[n] for n in range(21, 33)) + 100_000
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,8 @@
 """The window as a lecturer uses it."""
 
+import errno
+import os
+
 import cv2
 import pytest
 from support import A, B, settle
@@ -41,7 +44,7 @@ def test_a_recording_can_be_scrolled_read_and_saved(played, tmp_path):
     dialog.close()
     assert cv2.imread(str(tmp_path / "plots.png")).shape[:2] == (plots.height(), plots.width())
     played.panel.save_as(tmp_path / "nowhere/readings.csv", is_picture=False)
-    assert played.caption.text() == "Could not save readings.csv: No such file or directory."
+    assert played.caption.text() == f"Could not save readings.csv: {os.strerror(errno.ENOENT)}."
 
 
 def test_pausing_holds_a_recording_and_the_controls_act_once_it_goes_on(open_window, site):
